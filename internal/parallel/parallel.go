@@ -1,0 +1,67 @@
+// Package parallel spreads independent pieces of work over GOMAXPROCS threads.
+// The pieces never depend on the thread count, so neither do the results.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// For calls do(i) once for each i in [0, n), starting them in order, and waits.
+func For(n int, do func(i int)) {
+	var next atomic.Int64
+	drain := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			do(i)
+		}
+	}
+	var others sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(drain)
+	}
+	drain()
+	others.Wait()
+}
+
+// Try is For with work that can fail or be cancelled. It returns the error of
+// the lowest index that failed, whatever the scheduling.
+func Try(ctx context.Context, n int, do func(i int) error) error {
+	var (
+		mutex  sync.Mutex
+		failed = n
+		first  error
+	)
+	For(n, func(i int) {
+		mutex.Lock()
+		pointless := failed < i
+		mutex.Unlock()
+		if pointless {
+			return
+		}
+		err := ctx.Err()
+		if err == nil {
+			err = do(i)
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		if err != nil && i < failed {
+			failed, first = i, err
+		}
+	})
+	return first
+}
+
+// grain is the number of entries that repays handing work to another thread.
+const grain = 1 << 15
+
+// Rows is For over the rows of a matrix, in batches large enough to repay a thread.
+func Rows(rows, cols int, do func(i int)) {
+	batch := max(1, grain/max(1, cols))
+	For((rows+batch-1)/batch, func(b int) {
+		for i := b * batch; i < min(rows, (b+1)*batch); i++ {
+			do(i)
+		}
+	})
+}
