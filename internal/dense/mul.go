@@ -1,0 +1,130 @@
+package dense
+
+import (
+	"context"
+	"runtime"
+
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+)
+
+// Operand is a factor of a product: a Matrix m, or m.T().
+type Operand interface{ factor() factor }
+
+// factor is a matrix whose entry (i, j) is data[i*down+j*across]. One of the two steps is 1.
+type factor struct {
+	data                     []float64
+	rows, cols, down, across int
+}
+
+func (f factor) factor() factor { return f }
+func (m Matrix) factor() factor { return factor{m.Data, m.Rows, m.Cols, m.Stride, 1} }
+
+// T returns the transpose of m for use in a product. It copies nothing.
+func (m Matrix) T() Operand { return m.factor().transposed() }
+
+func (f factor) transposed() factor { return factor{f.data, f.cols, f.rows, f.across, f.down} }
+
+func (f factor) view(i, j, rows, cols int) factor {
+	return factor{f.data[i*f.down+j*f.across:], rows, cols, f.down, f.across}
+}
+
+// Mul sets c = alpha·ab + beta·c. It does not read c when beta is 0, and c
+// shares no entry with a or b. An entry's rounding depends on its row of a and
+// its column of b alone: not on its position, the shape or the thread count.
+func Mul(c Matrix, alpha float64, a, b Operand, beta float64) {
+	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta}.run()
+}
+
+// MulLower is Mul for the entries of c on and below the diagonal. It leaves the others alone.
+func MulLower(c Matrix, alpha float64, a, b Operand, beta float64) {
+	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta, lower: true}.run()
+}
+
+// BlockFunc receives a finished block of a product: the view of c whose first
+// entry is (row, col). It is called from many goroutines at once.
+type BlockFunc func(block Matrix, row, col int)
+
+// MulThen sets c = ab and hands each entry to then, once, in a block that is
+// still in cache. It stops when ctx is cancelled.
+func MulThen(ctx context.Context, c Matrix, a, b Operand, then BlockFunc) error {
+	return product{c: c, a: a.factor(), b: b.factor(), alpha: 1, then: then}.try(ctx)
+}
+
+// MulLowerThen is MulThen for the entries on and below the diagonal. A block
+// that meets the diagonal also holds some entries above it, as they were before.
+func MulLowerThen(ctx context.Context, c Matrix, a, b Operand, then BlockFunc) error {
+	return product{c: c, a: a.factor(), b: b.factor(), alpha: 1, then: then, lower: true}.try(ctx)
+}
+
+type product struct {
+	c           Matrix
+	a, b        factor
+	alpha, beta float64
+	lower       bool
+	then        BlockFunc
+}
+
+// region is the part of c that one thread computes from start to finish.
+type region struct{ row, col, rows, cols int }
+
+// threadWork is the number of multiplications that repays waking a thread.
+const threadWork = 1 << 21
+
+func (p product) run() {
+	if p.c.Cols <= blockCols && p.work() < 2*threadWork {
+		p.compute(region{0, 0, p.c.Rows, p.c.Cols})
+		return
+	}
+	regions, shared := p.regions(), p
+	parallel.For(len(regions), func(i int) { shared.compute(regions[i]) })
+}
+
+func (p product) try(ctx context.Context) error {
+	regions := p.regions()
+	return parallel.Try(ctx, len(regions), func(i int) error {
+		p.compute(regions[i])
+		return nil
+	})
+}
+
+// work checks the shapes and estimates the cost, in multiplications.
+func (p *product) work() int {
+	if p.a.rows != p.c.Rows || p.b.cols != p.c.Cols || p.a.cols != p.b.rows {
+		panic("dense: shapes do not match")
+	}
+	return roundUp(p.c.Rows, 16) * roundUp(p.c.Cols, 16) * (p.a.cols + 16)
+}
+
+// regions cuts c into enough pieces to keep every thread busy. Tall pieces are
+// best, as each packs its own copy of b.
+func (p *product) regions() []region {
+	threads := runtime.GOMAXPROCS(0)
+	wanted := max(1, min(p.work()/threadWork, 4*threads))
+	if p.c.Empty() {
+		return nil
+	}
+	across := ceilDiv(p.c.Cols, blockCols)
+	down := max(ceilDiv(p.c.Rows, blockRows), min(ceilDiv(wanted, across), p.c.Rows/256))
+	if across*down < wanted {
+		down = max(down, min(ceilDiv(min(wanted, threads), across), p.c.Rows/16))
+		across = min(roundUp(across*down, min(wanted, threads))/down, ceilDiv(p.c.Cols, simd.TileCols))
+	}
+	rows := roundUp(ceilDiv(p.c.Rows, down), simd.TileRows)
+	cols := roundUp(ceilDiv(p.c.Cols, across), simd.TileCols)
+	regions := make([]region, 0, across*down)
+	for col := 0; col < p.c.Cols; col += cols {
+		first := 0
+		if p.lower {
+			first = col
+		}
+		for row := first; row < p.c.Rows; row += rows {
+			regions = append(regions, region{row, col, min(rows, p.c.Rows-row), min(cols, p.c.Cols-col)})
+		}
+	}
+	return regions
+}
+
+func ceilDiv(n, by int) int { return (n + by - 1) / by }
+
+func roundUp(n, to int) int { return ceilDiv(n, to) * to }

@@ -1,0 +1,134 @@
+package dense
+
+import (
+	"sync"
+
+	"github.com/krr-toolkit/krr/internal/simd"
+)
+
+// A block of b, blockDepth × blockCols, is packed to stay in the second-level
+// cache while blockRows rows of a pass over it, stripRows at a time.
+const (
+	blockDepth = 256
+	blockCols  = 240
+	blockRows  = 2048
+	stripRows  = 32
+)
+
+// workspace is a thread's scratch. It is large enough to be aligned to a page.
+type workspace struct {
+	b    [blockDepth * blockCols]float64
+	a    [blockDepth * stripRows]float64
+	tile [8 * 24]float64
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+func (p *product) compute(r region) {
+	if r.rows == 0 || r.cols == 0 {
+		return
+	}
+	if p.a.cols == 0 { // an empty sum is one product of zeros
+		zeros, q := make([]float64, 1), *p
+		q.a, q.b = factor{zeros, p.c.Rows, 1, 0, 1}, factor{zeros, 1, p.c.Cols, 1, 0}
+		q.compute(r)
+		return
+	}
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	beta := p.beta
+	step := ceilDiv(p.a.cols, ceilDiv(p.a.cols, blockDepth))
+	for from := 0; from < p.a.cols; from += step {
+		depth := min(step, p.a.cols-from)
+		pack(w.b[:], p.b.view(from, r.col, depth, r.cols), simd.TileCols)
+		for row := r.row; row < r.row+r.rows; row += stripRows {
+			strip := region{row, r.col, min(stripRows, r.row+r.rows-row), r.cols}
+			if p.lower {
+				strip.cols = min(r.cols, row+strip.rows-r.col)
+			}
+			p.strip(w, strip, p.a.view(row, from, strip.rows, depth), beta)
+			if p.then != nil && from+depth == p.a.cols {
+				p.then(p.c.View(row, r.col, strip.rows, strip.cols), row, r.col)
+			}
+		}
+		beta = 1
+	}
+}
+
+// pack copies f into panels of the given width, each row after row, and pads
+// the last with zeros.
+func pack(dst []float64, f factor, width int) {
+	if last := f.cols / width * width; last < f.cols {
+		clear(dst[last*f.rows:][:width*f.rows])
+	}
+	if f.across != 1 {
+		for j := 0; j < f.cols; j += width {
+			simd.Transpose(dst[j*f.rows:], width, f.data[j*f.across:], f.across, min(width, f.cols-j), f.rows)
+		}
+		return
+	}
+	const streams = 16 // rows read side by side
+	for i := 0; i < f.rows; i += streams {
+		for j := 0; j < f.cols; j += width {
+			simd.CopyBlock(dst[j*f.rows+i*width:], width, f.data[i*f.down+j:], f.down, min(streams, f.rows-i), min(width, f.cols-j))
+		}
+	}
+}
+
+// strip multiplies a few rows of a by the packed block of b. The tiles read a
+// where it lies, unless it is transposed or has too few rows left.
+func (p *product) strip(w *workspace, s region, a factor, beta float64) {
+	height, depth := simd.TileRows, a.cols
+	if a.across != 1 {
+		pack(w.a[:], a.transposed(), height)
+	}
+	for i := 0; i < s.rows; i += height {
+		rows := min(height, s.rows-i)
+		var panel factor
+		switch {
+		case a.across != 1:
+			panel = factor{w.a[i*depth:], height, depth, 1, height}
+		case rows < height:
+			panel = factor{w.a[:], height, depth, depth, 1}
+			simd.CopyBlock(w.a[:], depth, a.data[i*a.down:], a.down, rows, depth)
+			clear(w.a[rows*depth : height*depth])
+		default:
+			panel = a.view(i, 0, height, depth)
+		}
+		p.tiles(w, region{s.row + i, s.col, rows, s.cols}, &panel, beta)
+	}
+}
+
+// tiles computes one row of tiles. A tile that overhangs the edge of c, or the
+// diagonal of a lower product, is computed in scratch.
+func (p *product) tiles(w *workspace, r region, a *factor, beta float64) {
+	width, full := simd.TileCols, simd.Tile(simd.TileCols)
+	for j := 0; j < r.cols; j += width {
+		col, cols, tile := r.col+j, width, full
+		if p.lower && col >= r.row+r.rows {
+			return
+		}
+		if r.cols-j < width {
+			cols, tile = r.cols-j, simd.Tile(r.cols-j)
+		}
+		b, c := &w.b[j*a.cols], p.c.Data[r.row*p.c.Stride+col:]
+		if r.rows == simd.TileRows && cols&(simd.Lanes-1) == 0 && (!p.lower || col+cols <= r.row+1) {
+			_ = c[(r.rows-1)*p.c.Stride+cols-1]
+			tile(a.cols, &a.data[0], a.down, a.across, b, width, &c[0], p.c.Stride, p.alpha, beta)
+			continue
+		}
+		kept := func(i int) int {
+			if p.lower {
+				return max(0, min(cols, r.row+i+1-col))
+			}
+			return cols
+		}
+		for i := 0; i < r.rows && beta != 0; i++ {
+			copy(w.tile[i*width:], c[i*p.c.Stride:][:kept(i)])
+		}
+		tile(a.cols, &a.data[0], a.down, a.across, b, width, &w.tile[0], width, p.alpha, beta)
+		for i := range r.rows {
+			copy(c[i*p.c.Stride:][:kept(i)], w.tile[i*width:])
+		}
+	}
+}

@@ -1,0 +1,97 @@
+// Command tile writes the matrix-product tiles.
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
+)
+
+func main() {
+	isa.Generate(func(s isa.Set) {
+		for width := 1; width <= 3; width++ {
+			tile(s, width)
+		}
+	})
+}
+
+// tile writes the routine for s.Rows rows of width vectors.
+func tile(s isa.Set, width int) {
+	s.Function(fmt.Sprint("tile", width),
+		"func(k int, a *float64, aRow, aStep int, b *float64, bStep int, c *float64, cRow int, alpha, beta float64)")
+	c, cRow := isa.Word("c"), isa.Bytes("cRow")
+	sums := make([][]reg.VecVirtual, s.Rows)
+	ahead := isa.Copy(c)
+	for i := range sums {
+		sums[i] = s.Zeros(width)
+		for offset := 0; offset < 8*s.Lanes*width; offset += 64 {
+			PREFETCHT0(Mem{Base: ahead, Disp: offset})
+		}
+		PREFETCHT0(s.At(ahead, width).Offset(-8))
+		ADDQ(cRow, ahead)
+	}
+	accumulate(s, sums)
+
+	alpha, beta := s.Broadcast(isa.Scalar("alpha")), s.Broadcast(isa.Scalar("beta"))
+	store := func(add bool) {
+		for _, row := range sums {
+			for j, sum := range row {
+				VMULPD(alpha, sum, sum)
+				if add {
+					VFMADD231PD(s.At(c, j), beta, sum)
+				}
+				VMOVUPD(sum, s.At(c, j))
+			}
+			ADDQ(cRow, c)
+		}
+		isa.Return()
+	}
+	bits := GP64()
+	MOVQ(isa.Scalar("beta"), bits)
+	SHLQ(U8(1), bits) // drops the sign
+	JZ(LabelRef("overwrite"))
+	store(true)
+	Label("overwrite")
+	store(false)
+}
+
+// accumulate adds the k outer products of a column of a and a row of b.
+func accumulate(s isa.Set, sums [][]reg.VecVirtual) {
+	k, a, b := isa.Word("k"), isa.Word("a"), isa.Word("b")
+	aRow, aStep, bStep := isa.Bytes("aRow"), isa.Bytes("aStep"), isa.Bytes("bStep")
+	multiple := func(of reg.Register, scale uint8) reg.Register {
+		r := GP64()
+		LEAQ(Mem{Base: of, Index: aRow, Scale: scale}, r)
+		return r
+	}
+	three, five := multiple(aRow, 2), multiple(aRow, 4)
+	seven := multiple(five, 2)
+	column := []Mem{
+		{Base: a}, Mem{Base: a}.Idx(aRow, 1), Mem{Base: a}.Idx(aRow, 2), Mem{Base: a}.Idx(three, 1),
+		Mem{Base: a}.Idx(aRow, 4), Mem{Base: a}.Idx(five, 1), Mem{Base: a}.Idx(three, 2), Mem{Base: a}.Idx(seven, 1),
+	}
+	step := func() {
+		row := make([]reg.VecVirtual, len(sums[0]))
+		for j := range row {
+			row[j] = s.Load(s.At(b, j))
+		}
+		for i := range sums {
+			entry := s.Broadcast(column[i])
+			for j := range row {
+				VFMADD231PD(row[j], entry, sums[i][j])
+			}
+		}
+		ADDQ(aStep, a)
+		ADDQ(bStep, b)
+	}
+	isa.Loop("four", k, 4, func() {
+		for range 4 {
+			step()
+		}
+	})
+	isa.Loop("one", k, 1, step)
+}

@@ -1,0 +1,62 @@
+// Command vector writes the routines on vectors. Each takes whole vectors
+// only, and leaves the rest of a slice to Go.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
+)
+
+func main() { isa.Generate(dot, axpy, scale) }
+
+func dot(s isa.Set) {
+	s.Function("dot", "func(x, y []float64) float64")
+	x, y, n := isa.Base("x"), isa.Base("y"), isa.Len("x")
+	sums := s.Zeros(4)
+	unrolled(s, n, func(i int) { VFMADD231PD(s.At(y, i), s.Load(s.At(x, i)), sums[i]) }, x, y)
+	VADDPD(sums[1], sums[0], sums[0])
+	VADDPD(sums[3], sums[2], sums[2])
+	VADDPD(sums[2], sums[0], sums[0])
+	Store(s.Fold(sums[0], VADDPD), ReturnIndex(0))
+	isa.Return()
+}
+
+func axpy(s isa.Set) {
+	s.Function("axpy", "func(alpha float64, x, y []float64)")
+	x, y, n := isa.Base("x"), isa.Base("y"), isa.Len("x")
+	alpha := s.Broadcast(isa.Scalar("alpha"))
+	unrolled(s, n, func(i int) {
+		sum := s.Load(s.At(y, i))
+		VFMADD231PD(s.At(x, i), alpha, sum)
+		VMOVUPD(sum, s.At(y, i))
+	}, x, y)
+	isa.Return()
+}
+
+func scale(s isa.Set) {
+	s.Function("scale", "func(alpha float64, x []float64)")
+	x, n := isa.Base("x"), isa.Len("x")
+	alpha := s.Broadcast(isa.Scalar("alpha"))
+	unrolled(s, n, func(i int) {
+		product := s.Vector()
+		VMULPD(s.At(x, i), alpha, product)
+		VMOVUPD(product, s.At(x, i))
+	}, x)
+	isa.Return()
+}
+
+// unrolled runs body on each vector of n doubles, four at a time while it can.
+func unrolled(s isa.Set, n reg.Register, body func(i int), pointers ...reg.Register) {
+	isa.Loop("four", n, 4*s.Lanes, func() {
+		for i := range 4 {
+			body(i)
+		}
+		isa.Advance(4*s.Lanes, pointers...)
+	})
+	isa.Loop("one", n, s.Lanes, func() {
+		body(0)
+		isa.Advance(s.Lanes, pointers...)
+	})
+}

@@ -1,0 +1,7 @@
+//go:build purego || !amd64
+
+package simd
+
+func supported() []Path { return []Path{Go} }
+
+func routinesFor(Path) routines { return plain() }
