@@ -1,0 +1,50 @@
+package simd
+
+import "math"
+
+// expFloor is the least argument whose exponential is a normal number.
+const expFloor = -708
+
+// Exp sets each x ≤ 0 to its exponential, and to 0 where that would be
+// subnormal. Like Sqrt and Atan2, it rounds an entry the same wherever it lies.
+func Exp(x []float64) { expGo(x) }
+
+// Sqrt sets each x to its square root.
+func Sqrt(x []float64) { sqrtGo(x) }
+
+// Atan2 sets each angle to that of the point (x, y), which is finite and not the origin.
+func Atan2(angle, y, x []float64) { atan2Go(angle, y[:len(angle)], x[:len(angle)]) }
+
+// SquaredDistance returns Σ (a·xᵢ − b·yᵢ)². It rounds each product, so that it
+// is symmetric and equal vectors give exactly 0.
+func SquaredDistance(a float64, x []float64, b float64, y []float64) float64 {
+	return squaredDistanceGo(a, x, b, y)
+}
+
+func expGo(x []float64) {
+	for i, v := range x {
+		if x[i] = 0; v >= expFloor {
+			x[i] = math.Exp(v)
+		}
+	}
+}
+
+func sqrtGo(x []float64) {
+	for i, v := range x {
+		x[i] = math.Sqrt(v)
+	}
+}
+
+func atan2Go(angle, y, x []float64) {
+	for i := range angle {
+		angle[i] = math.Atan2(y[i], x[i])
+	}
+}
+
+func squaredDistanceGo(a float64, x []float64, b float64, y []float64) (sum float64) {
+	for i, v := range x {
+		d := float64(a*v) - float64(b*y[i])
+		sum += d * d
+	}
+	return sum
+}

@@ -1,0 +1,89 @@
+package kernels
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// Distances returns the Euclidean distance between every pair of rows of x.
+// It is exactly 0 between identical rows, and close rows lose no digits.
+func Distances(ctx context.Context, x schemas.Matrix) (schemas.Matrix, error) {
+	return evaluate(ctx, euclidean, x, x, true)
+}
+
+// DistancesBetween is Distances from each row of a to each row of b, which have as many features.
+func DistancesBetween(ctx context.Context, a, b schemas.Matrix) (schemas.Matrix, error) {
+	return evaluate(ctx, euclidean, a, b, false)
+}
+
+func euclidean(ctx context.Context, p pairs) error {
+	return p.squaredDistances(ctx, func(run []float64, _, _ int) { simd.Sqrt(run) })
+}
+
+func manhattan(ctx context.Context, p pairs) error {
+	return p.l1Distances(ctx, func([]float64, int, int) {})
+}
+
+// near is the share of its terms below which a difference has lost too many digits to be kept.
+const near = 0x1p-8
+
+// squaredDistances hands ‖x−x′‖² for every pair to then. It takes
+// ‖x‖² + ‖x′‖² − 2x·x′, which is quickest, except where that cancels.
+func (p pairs) squaredDistances(ctx context.Context, then finish) error {
+	direct := func(i, j int) float64 { return simd.SquaredDistance(1, p.a.Row(i), 1, p.b.Row(j)) }
+	if p.oftenCancels(func(i, j int) bool { return direct(i, j) < near*(p.a.squares[i]+p.b.squares[j]) }) {
+		return p.squaredDifferences(ctx, then)
+	}
+	return p.products(ctx, func(run []float64, i, j int) {
+		own := p.a.squares[i]
+		for k, other := range p.b.squares[j:][:len(run)] {
+			sum := own + other
+			if run[k] = sum - 2*run[k]; run[k] < near*sum {
+				run[k] = direct(i, j+k)
+			}
+		}
+		then(run, i, j)
+	})
+}
+
+// oftenCancels reports whether to subtract features throughout, which takes up
+// to twice as long as multiplying them, or only for each pair that cancels.
+func (p pairs) oftenCancels(cancels func(i, j int) bool) bool {
+	const fewFeatures, sample = 16, 128
+	if p.a.Cols <= fewFeatures {
+		return true
+	}
+	rng, count := rand.New(rand.NewPCG(0, 0)), 0
+	for range sample {
+		if cancels(rng.IntN(p.a.Rows), rng.IntN(p.b.Rows)) {
+			count++
+		}
+	}
+	return count > sample/16
+}
+
+func (p pairs) squaredDifferences(ctx context.Context, then finish) error {
+	return p.differences(ctx, func(x, y []float64) float64 { return simd.SquaredDistance(1, x, 1, y) }, then)
+}
+
+// l1Distances hands ‖x−x′‖₁ for every pair to then.
+func (p pairs) l1Distances(ctx context.Context, then finish) error {
+	return p.differences(ctx, func(x, y []float64) float64 { return floats.Distance(x, y, 1) }, then)
+}
+
+func (p pairs) differences(ctx context.Context, of func(x, y []float64) float64, then finish) error {
+	q := p
+	q.a.Matrix, q.b.Matrix = dense.New(p.a.Rows, 1), dense.New(p.b.Rows, 1)
+	return q.products(ctx, func(run []float64, i, j int) {
+		for k := range run {
+			run[k] = of(p.a.Row(i), p.b.Row(j+k))
+		}
+		then(run, i, j)
+	})
+}

@@ -1,0 +1,118 @@
+package kernels
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+)
+
+// Squared lengths and kernel values stay within these, so that later stages can square them again.
+const smallestSquare, largestSquare = 1e-150, 1e150
+
+// points is rows of features with their squared lengths.
+type points struct {
+	dense.Matrix
+	squares []float64
+}
+
+// newPoints refuses features whose squares would overflow, or all underflow.
+func newPoints(x dense.Matrix) (points, error) {
+	const remedy = `rescale the features, as "krr ingest --scale standard" does`
+	p := points{x, make([]float64, x.Rows)}
+	parallel.Rows(x.Rows, x.Cols, func(i int) { p.squares[i] = simd.Dot(x.Row(i), x.Row(i)) })
+	if i := slices.IndexFunc(p.squares, overflows); i >= 0 {
+		return p, fmt.Errorf("row %d: the features are so large that the kernel would overflow; %s", i+1, remedy)
+	}
+	if slices.Max(p.squares) >= smallestSquare {
+		return p, nil
+	}
+	for i := range x.Rows {
+		if slices.ContainsFunc(x.Row(i), func(v float64) bool { return v != 0 }) {
+			return p, errors.New("the features are all so small that the kernel would underflow; " + remedy)
+		}
+	}
+	return p, nil
+}
+
+func overflows(v float64) bool { return !(v <= largestSquare) }
+
+// pairs is the work of filling out, whose entry (i, j) belongs to row i of a and row j of b.
+type pairs struct {
+	a, b points
+	out  dense.Matrix
+	// symmetric says that b is a, and that only the lower triangle is wanted.
+	symmetric bool
+}
+
+// evaluate returns the matrix that fill makes of the rows of a and b.
+func evaluate(ctx context.Context, fill func(context.Context, pairs) error, a, b dense.Matrix, symmetric bool) (dense.Matrix, error) {
+	if a.Empty() || b.Empty() {
+		return dense.New(a.Rows, b.Rows), nil
+	}
+	p := pairs{symmetric: symmetric}
+	var err error
+	if p.a, p.b, err = both(symmetric, a, b, newPoints); err != nil {
+		return dense.Matrix{}, err
+	}
+	p.out = dense.New(a.Rows, b.Rows)
+	if err := fill(ctx, p); err != nil {
+		return dense.Matrix{}, err
+	}
+	if symmetric {
+		dense.MirrorLower(p.out)
+	}
+	return p.out, nil
+}
+
+// both prepares the two sides, and does so once when they are the same.
+func both[From, To any](same bool, a, b From, prepare func(From) (To, error)) (left, right To, err error) {
+	if left, err = prepare(a); err != nil || same {
+		return left, left, err
+	}
+	right, err = prepare(b)
+	return left, right, err
+}
+
+// finish rewrites a run of entries of row i that starts at column j, while they are in cache.
+type finish func(run []float64, i, j int)
+
+// maxRun bounds the length of a run, and so the scratch space that finishing it takes.
+const maxRun = 256
+
+// products hands x·x′ for every pair to then.
+func (p pairs) products(ctx context.Context, then finish) error {
+	if p.symmetric {
+		return dense.MulLowerThen(ctx, p.out, p.a.Matrix, p.b.T(), p.byRuns(ctx, then))
+	}
+	return dense.MulThen(ctx, p.out, p.a.Matrix, p.b.T(), p.byRuns(ctx, then))
+}
+
+// byRuns cuts blocks into runs, and reports the progress.
+func (p pairs) byRuns(ctx context.Context, then finish) dense.BlockFunc {
+	var done atomic.Int64
+	total := float64(p.out.Rows) * float64(p.out.Cols)
+	if p.symmetric {
+		total = (total + float64(p.out.Rows)) / 2
+	}
+	return func(block dense.Matrix, row, col int) {
+		entries := 0
+		for i := range block.Rows {
+			values := block.Row(i)
+			if p.symmetric {
+				values = values[:max(0, min(len(values), row+i+1-col))]
+			}
+			for j := 0; j < len(values); j += maxRun {
+				then(values[j:min(len(values), j+maxRun)], row+i, col+j)
+			}
+			entries += len(values)
+		}
+		_ = job.Progress(ctx, "kernel", float64(done.Add(int64(entries)))/total) // the product stops itself
+	}
+}

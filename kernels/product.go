@@ -1,0 +1,105 @@
+package kernels
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// linear is x·x′/D.
+type linear struct{}
+
+func (linear) record(*schemas.Step) string { return "" }
+
+func (linear) fill(ctx context.Context, p pairs) error {
+	return p.products(ctx, func(run []float64, _, _ int) { simd.Scale(1/float64(p.a.Cols), run) })
+}
+
+// polynomial is (γ x·x′ + c)ⁿ.
+type polynomial struct {
+	gamma, coef0 float64
+	degree       int
+}
+
+func (f polynomial) record(step *schemas.Step) string {
+	step.Set("degree", f.degree)
+	step.Set("gamma", f.gamma)
+	step.Set("coef0", f.coef0)
+	return fmt.Sprintf(" of degree %d, gamma %.6g, coef0 %g", f.degree, f.gamma, f.coef0)
+}
+
+func (f polynomial) fill(ctx context.Context, p pairs) error {
+	for _, side := range []points{p.a, p.b} { // no value passes the largest on the diagonal
+		for i, square := range side.squares {
+			if overflows(f.of(square)) {
+				return fmt.Errorf("row %d: the poly kernel overflows; lower --degree or --gamma, or rescale the features", i+1)
+			}
+		}
+	}
+	return p.products(ctx, func(run []float64, _, _ int) {
+		for k, product := range run {
+			run[k] = f.of(product)
+		}
+	})
+}
+
+func (f polynomial) of(product float64) float64 {
+	base, power := f.gamma*product+f.coef0, 1.0
+	for n := f.degree; n > 1; n >>= 1 {
+		if n&1 == 1 {
+			power *= base
+		}
+		base *= base
+	}
+	return power * base
+}
+
+// DefaultModes is the number of frequencies in the Fourier kernel unless Options.Modes is set.
+const DefaultModes = 10
+
+// fourier is Σ cos nπ(x−x′) for n = 1…modes: the product of the points' cosines and sines.
+type fourier struct{ modes int }
+
+func (f fourier) record(step *schemas.Step) string {
+	step.Set("modes", f.modes)
+	return fmt.Sprintf(" of %d modes", f.modes)
+}
+
+func (f fourier) fill(ctx context.Context, p pairs) error {
+	if p.a.Cols != 1 {
+		return fmt.Errorf(`the fourier kernel takes one feature, and the points have %d; pick one with "krr ingest --features"`, p.a.Cols)
+	}
+	if err := job.Admit(ctx, job.Need{
+		Task:   fmt.Sprintf("the fourier kernel of %d modes", f.modes),
+		Bytes:  job.Doubles(p.a.Rows, p.b.Rows) + 2*job.Doubles(p.a.Rows+p.b.Rows, f.modes),
+		Remedy: "try fewer --modes",
+	}); err != nil {
+		return err
+	}
+	waves := p
+	waves.a, waves.b, _ = both(p.symmetric, p.a, p.b, f.waves)
+	return waves.products(ctx, func(run []float64, i, j int) {
+		for k := range run {
+			if p.a.At(i, 0) == p.b.At(j+k, 0) {
+				run[k] = float64(f.modes)
+			}
+		}
+	})
+}
+
+func (f fourier) waves(x points) (points, error) {
+	waves := dense.New(x.Rows, 2*f.modes)
+	parallel.Rows(x.Rows, 16*waves.Cols, func(i int) {
+		row, phase := waves.Row(i), math.Pi*math.Remainder(x.At(i, 0), 2)
+		for n := range f.modes {
+			row[2*n], row[2*n+1] = math.Sincos(float64(n+1) * phase)
+		}
+	})
+	return points{Matrix: waves}, nil
+}

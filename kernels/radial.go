@@ -1,0 +1,103 @@
+package kernels
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// radial is the kernels that depend on distance alone.
+type radial struct {
+	name      string
+	bandwidth float64
+	// multiple is that of the median which the bandwidth was asked to be, or 0.
+	multiple, median float64
+}
+
+func newRadial(o Options, median func(l1 bool) (float64, error)) (radial, error) {
+	r := radial{name: o.name(), bandwidth: o.Bandwidth.Value}
+	switch {
+	case o.Gamma != nil && r.name == "rbf":
+		r.bandwidth = math.Sqrt(0.5 / *o.Gamma)
+	case o.Gamma != nil:
+		r.bandwidth = 1 / *o.Gamma
+	case o.Bandwidth.OfMedian || r.bandwidth == 0:
+		var err error
+		if r.median, err = median(r.name == "laplace-l1"); err != nil {
+			return r, err
+		}
+		r.multiple = cmp.Or(o.Bandwidth.Value, 1)
+		r.bandwidth = r.multiple * cmp.Or(r.median, 1)
+	}
+	if square := r.bandwidth * r.bandwidth; square < smallestSquare || overflows(square) {
+		return r, fmt.Errorf("a bandwidth of %g is too extreme to compute with; choose another, or rescale the features", r.bandwidth)
+	}
+	return r, nil
+}
+
+func (r radial) record(step *schemas.Step) string {
+	step.Set("bandwidth", r.bandwidth)
+	words := fmt.Sprintf(", bandwidth %.6g", r.bandwidth)
+	switch {
+	case r.multiple == 0:
+		return words
+	case r.median == 0:
+		step.Warnf("no two training rows differ, so there is no median distance and 1 stands in for it")
+		return words
+	case r.multiple == 1:
+		return words + " (the median distance)"
+	}
+	return fmt.Sprintf("%s (%g times the median distance)", words, r.multiple)
+}
+
+func (r radial) fill(ctx context.Context, p pairs) error {
+	rate := -1 / r.bandwidth
+	switch r.name {
+	case "laplace-l1":
+		return p.l1Distances(ctx, func(run []float64, _, _ int) { decay(rate, run) })
+	case "rbf":
+		return p.squaredDistances(ctx, func(run []float64, _, _ int) { decay(-rate*rate/2, run) })
+	case "matern32":
+		return p.squaredDistances(ctx, matern(math.Sqrt(3)*rate, 0))
+	case "matern52":
+		return p.squaredDistances(ctx, matern(math.Sqrt(5)*rate, 1.0/3))
+	}
+	return p.squaredDistances(ctx, func(run []float64, _, _ int) {
+		simd.Sqrt(run)
+		decay(rate, run)
+	})
+}
+
+// decay sets each x to exp(rate·x).
+func decay(rate float64, run []float64) {
+	simd.Scale(rate, run)
+	simd.Exp(run)
+}
+
+// matern turns r² into (1 + z + quadratic·z²) exp(−z), with z = −rate·r.
+func matern(rate, quadratic float64) finish {
+	return func(run []float64, _, _ int) {
+		space := scratches.Get().(*scratch)
+		defer scratches.Put(space)
+		simd.Sqrt(run)
+		factor := space[0][:len(run)]
+		for k, r := range run {
+			z := -rate * r
+			factor[k], run[k] = 1+z*(1+quadratic*z), -z
+		}
+		simd.Exp(run)
+		for k := range run {
+			run[k] *= factor[k]
+		}
+	}
+}
+
+// scratch is room for a few runs.
+type scratch [5][maxRun]float64
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
