@@ -1,0 +1,128 @@
+// Package fresh predicts the error of kernel ridge regression on unseen data
+// from one eigendecomposition of M training points.
+//
+// Training on P of the M points at ridge λ acts like training on all of them at
+// a larger ridge μ, plus extra variance. With s the eigenvalues of K,
+//
+//	(μ − λ) mean 1/(s + μ) = 1 − P/M
+//	df₂ = M (1 − (mean 1/(s+μ))² / mean 1/(s+μ)²)
+//	error = loo(μ) (1 − df₂/M)/(1 − df₂/P)
+//
+// where loo is the leave-one-out error, which the formula equals at P = M. It is
+// kin to the equivalence of subsampling and ridge (Patil and Du 2023).
+package fresh
+
+import (
+	"context"
+	"errors"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// The reasons why a spectrum says nothing of unseen data.
+var (
+	ErrExact     = errors.New("the spectrum is a model's, so eg is already the error on unseen data")
+	ErrNoVectors = errors.New(`it needs the eigenvectors, which --values-only leaves out`)
+	ErrNoPoints  = errors.New(`it needs the points, which travel in the metadata of the file that "krr eigen" wrote`)
+	ErrNoTargets = errors.New("it needs the targets and their coefficients")
+	ErrWeighted  = errors.New("it needs all training rows to have the same weight")
+)
+
+// Case is one training set-up.
+type Case struct {
+	Samples float64 // P, above 0
+	Ridge   float64 // λ; one below the rounding level of K counts as that level
+	Noise   float64 // variance added to each output of each training label
+}
+
+// Model predicts from one spectrum, which it shares and leaves unchanged. It is
+// not safe for concurrent use.
+type Model struct {
+	eigenvalues  []float64 // of K
+	vectors      dense.Matrix
+	coefficients dense.Matrix // a row for each output
+	targets      dense.Matrix
+	pool, others []int // the points that are trained on, and the rest
+	test         schemas.Weights
+	leastRidge   float64
+	panels       map[int]*terms
+}
+
+// New returns the model of a valid spectrum, or the reason why it has none.
+func New(s schemas.Spectrum) (*Model, error) {
+	switch {
+	case s.Exact:
+		return nil, ErrExact
+	case s.Vector.Empty():
+		return nil, ErrNoVectors
+	case s.Points == nil:
+		return nil, ErrNoPoints
+	case s.Coefficient.Empty():
+		return nil, ErrNoTargets
+	case !s.Points.TrainMeasure().Uniform():
+		return nil, ErrWeighted
+	}
+	m := &Model{vectors: s.Vector, coefficients: s.Coefficient.Transposed(), targets: s.Points.Y,
+		test: s.Points.TestMeasure(), leastRidge: 1e-100, panels: map[int]*terms{}}
+	for i, p := range s.Points.TrainMeasure() {
+		if p > 0 {
+			m.pool = append(m.pool, i)
+		} else {
+			m.others = append(m.others, i)
+		}
+	}
+	rows := float64(len(m.pool))
+	for _, eta := range s.Eigenvalue {
+		m.eigenvalues = append(m.eigenvalues, rows*eta)
+		m.leastRidge = max(m.leastRidge, rows*0x1p-52*rows*eta)
+	}
+	return m, nil
+}
+
+// Rows returns M, the number of training points.
+func (m *Model) Rows() int { return len(m.pool) }
+
+// Errors returns each case's squared error under the test measure. No case may
+// have more than M samples.
+func (m *Model) Errors(ctx context.Context, cases []Case) ([]float64, error) {
+	means := make([]float64, len(cases))
+	return means, m.ByPoint(ctx, cases, func(i int, byPoint []float64) { means[i] = simd.Dot(m.test, byPoint) })
+}
+
+// ByPoint hands visit each case's error at every point, as if that point were
+// unseen. Their mean under the test measure is what Errors returns. It calls
+// visit from many goroutines, with a slice that is valid during the call.
+func (m *Model) ByPoint(ctx context.Context, cases []Case, visit func(i int, byPoint []float64)) error {
+	states, err := m.states(ctx, cases)
+	if err != nil {
+		return err
+	}
+	return m.eachTerms(ctx, states, func(i int, residual, spread []float64) {
+		m.addVariance(states[i], cases[i].Noise, residual, spread)
+		visit(i, residual)
+	})
+}
+
+// addVariance turns the squared residuals of the fit at ridge μ into errors, by
+// adding a multiple of each point's spread. Label noise enters as the mean of
+// the formula over that noise, less the noise on the test label.
+func (m *Model) addVariance(s state, noise float64, residual, spread []float64) {
+	rows := float64(m.Rows())
+	var loo, meanSpread float64
+	for _, i := range m.pool {
+		loo += residual[i] / rows
+		meanSpread += spread[i] / rows
+	}
+	noise *= float64(m.targets.Cols)
+	excess := (loo + noise*(1+meanSpread)) * s.thinning
+	for _, i := range m.others {
+		residual[i] += spread[i] * (noise + excess*(1-s.freedom))
+	}
+	if meanSpread > 0 {
+		for _, i := range m.pool {
+			residual[i] += spread[i] * (noise + excess*s.freedom/meanSpread)
+		}
+	}
+}
