@@ -2,23 +2,37 @@ package simd
 
 import "math"
 
+//go:generate go run -C gen ./elementary -out ../elementary_amd64.s -stubs ../elementary_amd64.go -pkg simd
+
+// functions holds a path's routines on slices of any length.
+type functions struct {
+	exp, sqrt       func(x []float64)
+	atan2           func(angle, y, x []float64)
+	squaredDistance func(a float64, x []float64, b float64, y []float64) float64
+}
+
+var (
+	plainFunctions = functions{expGo, sqrtGo, atan2Go, squaredDistanceGo}
+	elementary     = functionsFor(Active)
+)
+
 // expFloor is the least argument whose exponential is a normal number.
 const expFloor = -708
 
 // Exp sets each x ≤ 0 to its exponential, and to 0 where that would be
 // subnormal. Like Sqrt and Atan2, it rounds an entry the same wherever it lies.
-func Exp(x []float64) { expGo(x) }
+func Exp(x []float64) { elementary.exp(x) }
 
 // Sqrt sets each x to its square root.
-func Sqrt(x []float64) { sqrtGo(x) }
+func Sqrt(x []float64) { elementary.sqrt(x) }
 
 // Atan2 sets each angle to that of the point (x, y), which is finite and not the origin.
-func Atan2(angle, y, x []float64) { atan2Go(angle, y[:len(angle)], x[:len(angle)]) }
+func Atan2(angle, y, x []float64) { elementary.atan2(angle, y[:len(angle)], x[:len(angle)]) }
 
 // SquaredDistance returns Σ (a·xᵢ − b·yᵢ)². It rounds each product, so that it
 // is symmetric and equal vectors give exactly 0.
 func SquaredDistance(a float64, x []float64, b float64, y []float64) float64 {
-	return squaredDistanceGo(a, x, b, y)
+	return elementary.squaredDistance(a, x, b, y[:len(x)])
 }
 
 func expGo(x []float64) {

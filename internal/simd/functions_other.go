@@ -1,0 +1,5 @@
+//go:build purego || !amd64
+
+package simd
+
+func functionsFor(Path) functions { return plainFunctions }
