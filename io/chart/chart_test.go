@@ -1,0 +1,151 @@
+package chart
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"image/png"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+func render(t *testing.T, o Options, format string, tables ...schemas.Table) string {
+	t.Helper()
+	var out strings.Builder
+	if err := o.Write(&out, format, tables...); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+// svgText returns the text of an SVG file, which must be well-formed.
+func svgText(t *testing.T, svg string) []string {
+	t.Helper()
+	var found []string
+	for decoder := xml.NewDecoder(strings.NewReader(svg)); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return found
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		if text, ok := token.(xml.CharData); ok {
+			found = append(found, string(text))
+		}
+	}
+}
+
+func TestEveryPictureIsWellFormedAndFitsTheTerminal(t *testing.T) {
+	for name, tables := range gallery() {
+		t.Run(name, func(t *testing.T) {
+			svg := render(t, Options{}, "svg", tables...)
+			if len(svgText(t, svg)) == 0 || strings.Contains(svg, "NaN,") || strings.Contains(svg, "Inf,") {
+				t.Errorf("the picture is empty or has undefined coordinates:\n%s", svg)
+			}
+			for _, width := range []int{30, 80} {
+				text := render(t, Options{Width: width}, "text", tables...)
+				for line := range strings.Lines(text) {
+					if runewidth.StringWidth(line) > width || strings.Contains(line, "\x1b") {
+						t.Errorf("width %d: %q is too wide or holds an escape code", width, line)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestSameTablesGiveSameBytes(t *testing.T) {
+	tables := slices.Concat(gallery()["awkward"], gallery()["overlap"], gallery()["gram"])
+	for _, format := range Formats {
+		first := render(t, Options{Title: "λ"}, format, tables...)
+		if first != render(t, Options{Title: "λ"}, format, tables...) {
+			t.Errorf("%s differs from run to run", format)
+		}
+		if format == "pdf" && !strings.Contains(first, "/CreationDate (D:1970") {
+			t.Error("the PDF carries a date")
+		}
+	}
+}
+
+func TestTablesAreLeftUnchanged(t *testing.T) {
+	drawn, fresh := gallery(), gallery()
+	for _, name := range slices.Sorted(maps.Keys(drawn)) {
+		render(t, Options{}, "text", drawn[name]...)
+		for i, table := range drawn[name] {
+			for j, c := range table.Columns {
+				for row := range c.Len() {
+					if got, want := c.Text(row), fresh[name][i].Columns[j].Text(row); got != want {
+						t.Errorf("%s: %s changed from %s to %s", name, c.Name, want, got)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestPNGDecodes(t *testing.T) {
+	img, err := png.Decode(bytes.NewReader([]byte(render(t, Options{}, "png", gallery()["one row"]...))))
+	if err != nil || img.Bounds().Dx() != 800 {
+		t.Fatalf("got %v, %v; want an image 800 pixels wide", img, err)
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const text = `<b>=1+1 $x$ "&`
+	table := tableOf("samples", v(1, 1), "eg", v(1, 2), "tag", texts(text, "other"))
+	table.History = schemas.History{{Command: "ingest", Options: map[string]string{"label": text}, Summary: text, Warnings: []string{text}}}
+	o := Options{Title: text, Sources: []string{text}}
+	if found := svgText(t, render(t, o, "svg", table)); !slices.Contains(found, text) {
+		t.Errorf("the SVG's text is %q, without %q", found, text)
+	}
+	if page := render(t, o, "html", table); strings.Contains(page, "<b>") || !strings.Contains(page, "&lt;b&gt;") {
+		t.Errorf("the page takes a label for markup:\n%s", page)
+	}
+}
+
+func TestPageHoldsPicturesNumbersAndHistory(t *testing.T) {
+	curve := tableOf("samples", v(123456), "eg", v(0.123456789))
+	curve.History = schemas.History{{Command: "curve", Options: map[string]string{"ridge": "0.5"}}}
+	page := render(t, Options{}, "html", curve, tableOf("id", v(7), "label", texts("no picture")))
+	for _, want := range []string{"<svg", "<td>123456</td><td>0.12346</td>", "krr curve --ridge 0.5", "<td>no picture</td>"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if strings.Contains(page, " src=") || strings.Contains(page, `href="http`) {
+		t.Error("the page needs another file")
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	curve := tableOf("samples", v(1), "eg", v(1))
+	for want, c := range map[string]struct {
+		options Options
+		table   schemas.Table
+	}{
+		"without rows":                {table: tableOf("samples", v(), "eg", v())},
+		"only nulls":                  {table: tableOf("samples", v(1), "eg", v(null))},
+		`"eg" holds text`:             {table: tableOf("samples", v(1), "eg", texts("high"))},
+		"--x COLUMN --y COLUMN":       {table: tableOf("a", v(1), "b", v(1))},
+		"dataset of 4 features":       {table: tableOf("x", [][]float64{{1, 2, 3, 4}})},
+		`"position"`:                  {table: tableOf("k", [][]float64{{1, 2}})},
+		`a.parquet: no column "kapa"`: {Options{Y: []string{"kapa"}, Sources: []string{"a.parquet"}}, curve},
+		`no column "size"`:            {Options{X: "size", Y: []string{"eg"}}, curve},
+		"--x needs --y":               {Options{X: "samples"}, curve},
+		"2 names for 1":               {Options{Names: []string{"a", "b"}}, curve},
+		"the lower first":             {Options{YRange: v(2, 1)}, curve},
+		"start above 0":               {Options{XScale: "log", XRange: v(0, 1)}, curve},
+	} {
+		var out bytes.Buffer
+		if err := c.options.Write(&out, "svg", c.table); err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
+			t.Errorf("got %v after %d bytes; want an error with %q and no output", err, out.Len(), want)
+		}
+	}
+}

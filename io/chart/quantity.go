@@ -1,0 +1,122 @@
+package chart
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/krr-toolkit/krr/io/chart/internal/figure"
+)
+
+// networkColumn marks trials of finite networks.
+const networkColumn = "network_width"
+
+// quantity is how a column is drawn.
+type quantity struct {
+	name string
+	mark figure.Mark
+	tone int
+	// spread names a column of half-widths for bars.
+	spread string
+}
+
+var quantities = map[string]quantity{
+	"eg":         {name: "theory (eg)"},
+	"eg_fresh":   {name: "forecast on new data (eg_fresh)"},
+	"eg_matched": {name: "theory without the shift (eg_matched)", mark: figure.Dotted, tone: 6},
+	"bias":       {name: "bias", mark: figure.Dashed, tone: 3},
+	"variance":   {name: "variance", mark: figure.Dotted, tone: 4},
+	"measured":   {name: "real fits ± s.e.", mark: figure.Points, tone: 1, spread: "measured_se"},
+	"error":      {name: "real fits ± s.d.", mark: figure.Points, tone: 1, spread: "error_sd"},
+}
+
+// quantity returns the look of a column, the ith to be drawn.
+func (p part) quantity(column string, i int) quantity {
+	q, known := quantities[column]
+	switch {
+	case !known:
+		q = quantity{name: column, mark: figure.Mark(i % 3), tone: i}
+	case column == "error" && p.Has(networkColumn):
+		q.name, q.mark, q.tone = "networks ± s.d.", figure.Rings, 3
+	case column == "error" && !p.Has(q.spread):
+		q.name, q.spread = quantities["measured"].name, "error_se"
+	}
+	if q.spread != "" && !p.holds(q.spread) {
+		q.name, q.spread = q.name[:len(q.name)-len(" ± s.d.")], ""
+	}
+	return q
+}
+
+// series returns a column against x, which has a value for each row.
+func (p part) series(x []float64, column string, q quantity) figure.Series {
+	s := figure.Series{Group: p.label, Quantity: q.name, Mark: q.mark, Tone: q.tone, X: x, Y: p.numbers(column)}
+	if p.tangled && s.Mark.Joined() {
+		s.Mark = figure.Cloud
+	}
+	if q.spread != "" {
+		for i, spread := range p.numbers(q.spread) {
+			if !figure.Finite(spread) {
+				spread = 0
+			}
+			s.Low, s.High = append(s.Low, s.Y[i]-spread), append(s.High, s.Y[i]+spread)
+		}
+	}
+	return s
+}
+
+// against returns columns against another, each in its own look.
+func (p part) against(x string, columns ...string) []figure.Series {
+	p = p.sortedBy(x)
+	var series []figure.Series
+	for i, column := range columns {
+		s := p.series(p.numbers(x), column, p.quantity(column, i))
+		switch {
+		case column == "eg_fresh":
+			series = append(series, p.forecast(s)...)
+		case column == "eg" && slices.Contains(columns, "eg_fresh") && p.holds("eg_fresh"):
+			// The pool's error falls to nothing as training takes in the whole pool.
+			s.Quantity, s.Mark, s.Tone, s.Aside = "theory on the pool (eg)", figure.Dotted, 2, true
+			fallthrough
+		default:
+			series = append(series, s)
+		}
+	}
+	return series
+}
+
+// forecast gives eg_fresh its band, and dashes the part that lies past the pool.
+func (p part) forecast(line figure.Series) []figure.Series {
+	band, beyond := line, line
+	band.Mark, band.Low, band.High = figure.Band, p.numbers("eg_fresh_low"), p.numbers("eg_fresh_high")
+	beyond.Mark, beyond.Quantity = figure.Dashed, "extrapolated"
+	line.Y, beyond.Y = slices.Clone(line.Y), slices.Clone(line.Y)
+	extrapolated := p.numbers("extrapolated")
+	for i, flag := range extrapolated {
+		if flag == 1 {
+			line.Y[i] = math.NaN()
+		} else if i+1 == len(extrapolated) || extrapolated[i+1] != 1 {
+			beyond.Y[i] = math.NaN()
+		}
+	}
+	return []figure.Series{line, band, beyond}
+}
+
+var axes = map[string]figure.Axis{
+	"samples":             {Label: "training samples P", Log: true},
+	"ridge":               {Label: "ridge λ", Log: true},
+	"ridge_scaled":        {Label: "scaled ridge λ / λ*", Log: true},
+	"step":                {Label: "optimiser step"},
+	"participation_ratio": {Label: "participation ratio 1 / Σw²", Log: true},
+	"sigma_f":             {Label: "spread at the boundary σ_f", Log: true},
+	"eg":                  {Label: "mean squared error", Log: true},
+}
+
+// axisOf returns the axis for a column.
+func axisOf(column string) figure.Axis {
+	if _, isError := quantities[column]; isError {
+		column = "eg"
+	}
+	axis := axes[column]
+	axis.Label = cmp.Or(axis.Label, column)
+	return axis
+}
