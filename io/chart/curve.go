@@ -97,7 +97,7 @@ func (o Options) chosenColumns(sheets []*sheet) []figure.Figure {
 		key = "id"
 	}
 	for _, p := range split(sheets, []string{key}) {
-		p.tangled = p.distinct(x) < len(p.rows) || key == "id"
+		p.tangled = p.distinct(x) < len(p.rows) || key == "id" && o.Y[0] != "prediction"
 		f.Series = append(f.Series, p.against(x, o.Y...)...)
 	}
 	return []figure.Figure{f}

@@ -46,13 +46,13 @@ func (p Page) SVG(w io.Writer) error {
 	if _, err := canvas.WriteTo(&buf); err != nil {
 		return err
 	}
-	svg := buf.String()
+	_, svg, _ := strings.Cut(buf.String(), "<svg")
 	// vgsvg names no second font and mislabels its images. Quotes in text are escaped, so no label can match.
 	_, err := strings.NewReplacer(
 		`"font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal`,
 		`"font-family:Liberation Sans,Arial,Helvetica,sans-serif`,
 		`"data:image/jpg`, `"data:image/png`,
-	).WriteString(w, svg[strings.Index(svg, "<svg"):])
+	).WriteString(w, "<svg"+svg)
 	return err
 }
 
