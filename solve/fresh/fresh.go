@@ -45,7 +45,7 @@ type Model struct {
 	coefficients dense.Matrix // a row for each output
 	targets      dense.Matrix
 	pool, others []int // the points that are trained on, and the rest
-	test         schemas.Weights
+	train, test  schemas.Weights
 	leastRidge   float64
 	panels       map[int]*terms
 }
@@ -65,8 +65,8 @@ func New(s schemas.Spectrum) (*Model, error) {
 		return nil, ErrWeighted
 	}
 	m := &Model{vectors: s.Vector, coefficients: s.Coefficient.Transposed(), targets: s.Points.Y,
-		test: s.Points.TestMeasure(), leastRidge: 1e-100, panels: map[int]*terms{}}
-	for i, p := range s.Points.TrainMeasure() {
+		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(), leastRidge: 1e-100, panels: map[int]*terms{}}
+	for i, p := range m.train {
 		if p > 0 {
 			m.pool = append(m.pool, i)
 		} else {
@@ -95,13 +95,17 @@ func (m *Model) Errors(ctx context.Context, cases []Case) ([]float64, error) {
 // unseen. Their mean under the test measure is what Errors returns. It calls
 // visit from many goroutines, with a slice that is valid during the call.
 func (m *Model) ByPoint(ctx context.Context, cases []Case, visit func(i int, byPoint []float64)) error {
+	return m.eachCase(ctx, cases, func(i int, _ state, byPoint []float64) { visit(i, byPoint) })
+}
+
+func (m *Model) eachCase(ctx context.Context, cases []Case, visit func(i int, s state, byPoint []float64)) error {
 	states, err := m.states(ctx, cases)
 	if err != nil {
 		return err
 	}
 	return m.eachTerms(ctx, states, func(i int, residual, spread []float64) {
 		m.addVariance(states[i], cases[i].Noise, residual, spread)
-		visit(i, residual)
+		visit(i, states[i], residual)
 	})
 }
 
