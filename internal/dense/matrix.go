@@ -13,7 +13,9 @@ type Matrix struct {
 
 // New returns a matrix of zeros.
 func New(rows, cols int) Matrix {
-	return Wrap(rows, cols, make([]float64, rows*cols))
+	data := make([]float64, rows*cols)
+	preferHugePages(data)
+	return Wrap(rows, cols, data)
 }
 
 // Wrap views data, laid out row after row, as a matrix.

@@ -13,6 +13,7 @@ const (
 	blockCols  = 240
 	blockRows  = 2048
 	stripRows  = 32
+	thinCols   = 48 // a product this narrow does not repay packing
 )
 
 // workspace is a thread's scratch. It is large enough to be aligned to a page.
@@ -40,19 +41,35 @@ func (p *product) compute(r region) {
 	step := ceilDiv(p.a.cols, ceilDiv(p.a.cols, blockDepth))
 	for from := 0; from < p.a.cols; from += step {
 		depth := min(step, p.a.cols-from)
-		pack(w.b[:], p.b.view(from, r.col, depth, r.cols), simd.TileCols)
+		b := w.panels(p.b.view(from, r.col, depth, r.cols))
 		for row := r.row; row < r.row+r.rows; row += stripRows {
 			strip := region{row, r.col, min(stripRows, r.row+r.rows-row), r.cols}
 			if p.lower {
 				strip.cols = min(r.cols, row+strip.rows-r.col)
 			}
-			p.strip(w, strip, p.a.view(row, from, strip.rows, depth), beta)
+			p.strip(w, strip, p.a.view(row, from, strip.rows, depth), b, beta)
 			if p.then != nil && from+depth == p.a.cols {
 				p.then(p.c.View(row, r.col, strip.rows, strip.cols), row, r.col)
 			}
 		}
 		beta = 1
 	}
+}
+
+// panels is a block of b as the tiles read it: the tile at column j starts at
+// data[j*across], and its rows are down apart.
+type panels struct {
+	data         []float64
+	down, across int
+}
+
+// panels packs b, unless it is narrow and compact enough to be read where it lies.
+func (w *workspace) panels(b factor) panels {
+	if b.across == 1 && b.down <= thinCols && b.cols%simd.Lanes == 0 {
+		return panels{b.data, b.down, 1}
+	}
+	pack(w.b[:], b, simd.TileCols)
+	return panels{w.b[:], simd.TileCols, b.rows}
 }
 
 // pack copies f into panels of the given width, each row after row, and pads
@@ -77,31 +94,33 @@ func pack(dst []float64, f factor, width int) {
 
 // strip multiplies a few rows of a by the packed block of b. The tiles read a
 // where it lies, unless it is transposed or has too few rows left.
-func (p *product) strip(w *workspace, s region, a factor, beta float64) {
+func (p *product) strip(w *workspace, s region, a factor, b panels, beta float64) {
 	height, depth := simd.TileRows, a.cols
-	if a.across != 1 {
+	packed := a.across != 1 && (s.cols > thinCols || s.rows%height != 0)
+	if packed {
 		pack(w.a[:], a.transposed(), height)
 	}
 	for i := 0; i < s.rows; i += height {
 		rows := min(height, s.rows-i)
 		var panel factor
+		next := 0
 		switch {
-		case a.across != 1:
+		case packed:
 			panel = factor{w.a[i*depth:], height, depth, 1, height}
 		case rows < height:
 			panel = factor{w.a[:], height, depth, depth, 1}
 			simd.CopyBlock(w.a[:], depth, a.data[i*a.down:], a.down, rows, depth)
 			clear(w.a[rows*depth : height*depth])
 		default:
-			panel = a.view(i, 0, height, depth)
+			panel, next = a.view(i, 0, height, depth), 8*a.down
 		}
-		p.tiles(w, region{s.row + i, s.col, rows, s.cols}, &panel, beta)
+		p.tiles(w, region{s.row + i, s.col, rows, s.cols}, &panel, next, b, beta)
 	}
 }
 
 // tiles computes one row of tiles. A tile that overhangs the edge of c, or the
 // diagonal of a lower product, is computed in scratch.
-func (p *product) tiles(w *workspace, r region, a *factor, beta float64) {
+func (p *product) tiles(w *workspace, r region, a *factor, next int, b panels, beta float64) {
 	width, full := simd.TileCols, simd.Tile(simd.TileCols)
 	for j := 0; j < r.cols; j += width {
 		col, cols, tile := r.col+j, width, full
@@ -111,10 +130,10 @@ func (p *product) tiles(w *workspace, r region, a *factor, beta float64) {
 		if r.cols-j < width {
 			cols, tile = r.cols-j, simd.Tile(r.cols-j)
 		}
-		b, c := &w.b[j*a.cols], p.c.Data[r.row*p.c.Stride+col:]
+		panel, c := &b.data[j*b.across], p.c.Data[r.row*p.c.Stride+col:]
 		if r.rows == simd.TileRows && cols&(simd.Lanes-1) == 0 && (!p.lower || col+cols <= r.row+1) {
 			_ = c[(r.rows-1)*p.c.Stride+cols-1]
-			tile(a.cols, &a.data[0], a.down, a.across, b, width, &c[0], p.c.Stride, p.alpha, beta)
+			tile(a.cols, &a.data[0], a.down, a.across, next, panel, b.down, &c[0], p.c.Stride, p.alpha, beta)
 			continue
 		}
 		kept := func(i int) int {
@@ -126,7 +145,7 @@ func (p *product) tiles(w *workspace, r region, a *factor, beta float64) {
 		for i := 0; i < r.rows && beta != 0; i++ {
 			copy(w.tile[i*width:], c[i*p.c.Stride:][:kept(i)])
 		}
-		tile(a.cols, &a.data[0], a.down, a.across, b, width, &w.tile[0], width, p.alpha, beta)
+		tile(a.cols, &a.data[0], a.down, a.across, next, panel, b.down, &w.tile[0], width, p.alpha, beta)
 		for i := range r.rows {
 			copy(c[i*p.c.Stride:][:kept(i)], w.tile[i*width:])
 		}

@@ -22,32 +22,58 @@ func (e *PivotError) Error() string {
 
 // Cholesky overwrites the lower triangle of a with the L of a = LLᵀ. It neither
 // reads nor writes above the diagonal. Its error is a *PivotError or the context's.
-func Cholesky(ctx context.Context, a dense.Matrix) error { return cholesky(ctx, a, 0) }
+func Cholesky(ctx context.Context, a dense.Matrix) error {
+	return cholesky(a, 0, func(done int) error {
+		return progress(ctx, "Cholesky factorisation", a.Rows, 1-cube(a.Rows-done, a.Rows))
+	})
+}
 
-func cholesky(ctx context.Context, a dense.Matrix, offset int) error {
+// cholesky factors a block of columns at a time. Its first row is row offset of the whole.
+func cholesky(a dense.Matrix, offset int, report func(done int) error) error {
 	n := a.Rows
 	if n <= 16 {
-		for i := range n {
-			row := a.Row(i)
-			for j := range i {
-				row[j] = (row[j] - simd.Dot(row[:j], a.Row(j))) / a.At(j, j)
-			}
-			pivot := row[i] - simd.Dot(row[:i], row)
-			if !(pivot > 0) {
-				return &PivotError{offset + i, pivot}
-			}
-			row[i] = math.Sqrt(pivot)
+		if err := choleskyByRows(a, offset); err != nil {
+			return err
 		}
-		return ctx.Err()
+		return report(n)
 	}
-	h := n / 2
-	if err := cholesky(ctx, a.View(0, 0, h, h), offset); err != nil {
-		return err
+	for from, width := 0, blockWidth(n); from < n; from += width {
+		size := min(width, n-from)
+		end := from + size
+		corner, below := a.View(from, from, size, size), a.View(end, from, n-end, size)
+		if err := cholesky(corner, offset+from, unreported); err != nil {
+			return err
+		}
+		dense.SolveRows(corner, below)
+		dense.MulLower(a.View(end, end, n-end, n-end), -1, below, below.T(), 1)
+		if err := report(end); err != nil {
+			return err
+		}
 	}
-	below, rest := a.View(h, 0, n-h, h), a.View(h, h, n-h, n-h)
-	dense.SolveRows(a.View(0, 0, h, h), below)
-	dense.MulLower(rest, -1, below, below.T(), 1)
-	return cholesky(ctx, rest, offset+h)
+	return nil
+}
+
+func choleskyByRows(a dense.Matrix, offset int) error {
+	for i := range a.Rows {
+		row := a.Row(i)
+		for j := range i {
+			row[j] = (row[j] - simd.Dot(row[:j], a.Row(j))) / a.At(j, j)
+		}
+		pivot := row[i] - simd.Dot(row[:i], row)
+		if !(pivot > 0) {
+			return &PivotError{offset + i, pivot}
+		}
+		row[i] = math.Sqrt(pivot)
+	}
+	return nil
+}
+
+// blockWidth is about a quarter of n in whole tiles, up to what a product packs at once.
+func blockWidth(n int) int {
+	if n < 96 {
+		return 8
+	}
+	return min(240, n/96*24)
 }
 
 // CholeskySolve sets b = (LLᵀ)⁻¹b.
@@ -58,12 +84,41 @@ func CholeskySolve(l, b dense.Matrix) {
 
 // CholeskyInverse overwrites l with the whole symmetric matrix (LLᵀ)⁻¹.
 func CholeskyInverse(ctx context.Context, l dense.Matrix) error {
-	x := dense.New(l.Rows, l.Rows)
-	for i := range l.Rows {
-		x.Set(i, i, 1)
+	return invert(l, func(done int) error { return progress(ctx, "inverse", l.Rows, cube(done, l.Rows)) })
+}
+
+// invert grows the inverse X from the last block to the first. With W = L₂₁L₁₁⁻¹,
+//
+//	X₂₁ = −X₂₂W,  X₁₁ = (L₁₁L₁₁ᵀ)⁻¹ − WᵀX₂₁.
+func invert(l dense.Matrix, report func(done int) error) error {
+	n := l.Rows
+	if n <= 48 {
+		x := dense.New(n, n)
+		for i := range n {
+			x.Set(i, i, 1)
+		}
+		CholeskySolve(l, x)
+		dense.Copy(l, x)
+		dense.MirrorLower(l)
+		return report(n)
 	}
-	CholeskySolve(l, x)
-	dense.Copy(l, x)
-	dense.MirrorLower(l)
-	return ctx.Err()
+	width := max(48, blockWidth(n))
+	for from := (n - 1) / width * width; from >= 0; from -= width {
+		size := min(width, n-from)
+		end := from + size
+		corner, below, right := l.View(from, from, size, size), l.View(end, from, n-end, size), l.View(from, end, size, n-end)
+		dense.Transpose(right, below)
+		dense.SolveLowerT(corner, right)
+		dense.Mul(below, -1, l.View(end, end, n-end, n-end), right.T(), 0)
+		if err := invert(corner, unreported); err != nil {
+			return err
+		}
+		dense.MulLower(corner, -1, right, below, 1)
+		dense.MirrorLower(corner)
+		dense.Transpose(right, below)
+		if err := report(n - from); err != nil {
+			return err
+		}
+	}
+	return nil
 }

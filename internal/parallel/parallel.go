@@ -11,6 +11,17 @@ import (
 
 // For calls do(i) once for each i in [0, n), starting them in order, and waits.
 func For(n int, do func(i int)) {
+	if n == 1 {
+		do(0)
+		return
+	}
+	spread(n, runtime.GOMAXPROCS(0), do)
+}
+
+// Do runs the tasks side by side, and waits.
+func Do(tasks ...func()) { For(len(tasks), func(i int) { tasks[i]() }) }
+
+func spread(n, threads int, do func(i int)) {
 	var next atomic.Int64
 	drain := func() {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
@@ -18,7 +29,7 @@ func For(n int, do func(i int)) {
 		}
 	}
 	var others sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+	for range min(n, threads) - 1 {
 		others.Go(drain)
 	}
 	drain()
@@ -59,6 +70,12 @@ const grain = 1 << 15
 // Rows is For over the rows of a matrix, in batches large enough to repay a thread.
 func Rows(rows, cols int, do func(i int)) {
 	batch := max(1, grain/max(1, cols))
+	if rows <= batch {
+		for i := range rows {
+			do(i)
+		}
+		return
+	}
 	For((rows+batch-1)/batch, func(b int) {
 		for i := b * batch; i < min(rows, (b+1)*batch); i++ {
 			do(i)

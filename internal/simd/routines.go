@@ -7,8 +7,19 @@ type routines struct {
 	dot         func(x, y []float64) float64
 	axpy        func(alpha float64, x, y []float64)
 	scale       func(alpha float64, x []float64)
-	// These two take multiples of four, and are nil where Go does as well.
-	copyBlock, transpose func(dst *float64, dstRow int, src *float64, srcRow, rows, cols int)
+
+	poleSums   func(poles, weights []float64, origin, offset float64) (sum, slope float64)
+	poleTerms  func(dst, poles, weights []float64, origin, offset, scale float64)
+	rootRatios func(origins, offsets, poles []float64, x float64) float64
+
+	// The rest are nil on a path that builds them from those above.
+	copyBlock, transpose func(dst *float64, dstRow int, src *float64, srcRow, rows, cols int) // multiples of four
+
+	substitute  func(l *float64, lRow, lStep int, x *float64)
+	combineRows func(dst, x, a *float64, aRow, rows int)
+	dotRows     func(dst, x, a *float64, aRow, rows int)
+	rankTwo     func(a *float64, aRow, rows int, x, u, y, v *float64)
+	reflect     func(x *float64, rows int, u, v *float64)
 }
 
 var active = routinesFor(Active)
@@ -18,6 +29,7 @@ func plain() routines {
 		lanes: 2, rows: 4,
 		tiles: [3]TileFunc{tileGo(2), tileGo(4), tileGo(6)},
 		dot:   dotGo, axpy: axpyGo, scale: scaleGo,
+		poleSums: poleSumsGo, poleTerms: poleTermsGo, rootRatios: rootRatiosGo,
 	}
 }
 

@@ -22,6 +22,9 @@ func routinesFor(p Path) routines {
 			lanes: 8, rows: 8,
 			tiles: [3]TileFunc{tile1AVX512, tile2AVX512, tile3AVX512},
 			dot:   dotAVX512, axpy: axpyAVX512, scale: scaleAVX512,
+			poleSums: poleSumsAVX512, poleTerms: poleTermsAVX512, rootRatios: rootRatiosAVX512,
+			substitute: substituteAVX512, reflect: reflectAVX512,
+			combineRows: combineRowsAVX512, dotRows: dotRowsAVX512, rankTwo: rankTwoAVX512,
 			copyBlock: copyBlockAVX2, transpose: transposeAVX2,
 		}
 	case AVX2:
@@ -29,6 +32,9 @@ func routinesFor(p Path) routines {
 			lanes: 4, rows: 4,
 			tiles: [3]TileFunc{tile1AVX2, tile2AVX2, tile3AVX2},
 			dot:   dotAVX2, axpy: axpyAVX2, scale: scaleAVX2,
+			poleSums: poleSumsAVX2, poleTerms: poleTermsAVX2, rootRatios: rootRatiosAVX2,
+			substitute: substituteAVX2, reflect: reflectAVX2,
+			combineRows: combineRowsAVX2, dotRows: dotRowsAVX2, rankTwo: rankTwoAVX2,
 			copyBlock: copyBlockAVX2, transpose: transposeAVX2,
 		}
 	}

@@ -16,14 +16,33 @@ var (
 //	c[i·cRow + j] = alpha Σₚ a[i·aRow + p·aStep] b[p·bStep + j] + beta c[i·cRow + j]
 //
 // It sums in order of p, does not read c when beta is 0, and checks no bounds.
-type TileFunc = func(k int, a *float64, aRow, aStep int, b *float64, bStep int, c *float64, cRow int, alpha, beta float64)
+// Meanwhile it may prefetch the same part of a, aNext entries further on.
+type TileFunc = func(k int, a *float64, aRow, aStep, aNext int, b *float64, bStep int, c *float64, cRow int, alpha, beta float64)
 
 // Tile returns the narrowest tile that covers 1 to TileCols columns. It is a
 // whole number of vectors wide.
 func Tile(cols int) TileFunc { return active.tiles[(cols-1)/active.lanes] }
 
+// Substitute sets x = L⁻¹x for one packed tile x, where L is lower triangular
+// with entries l[i·lRow + j·lStep]. It checks no bounds on l.
+func Substitute(l *float64, lRow, lStep int, x []float64) {
+	if active.substitute != nil {
+		active.substitute(l, lRow, lStep, &x[:TileRows*TileCols][0])
+		return
+	}
+	for i := range TileRows {
+		row := x[i*TileCols:][:TileCols]
+		for j := range i {
+			axpyGo(-*at(l, i*lRow+j*lStep), x[j*TileCols:][:TileCols], row)
+		}
+		for j := range row {
+			row[j] /= *at(l, i*(lRow+lStep))
+		}
+	}
+}
+
 func tileGo(cols int) TileFunc {
-	return func(k int, a *float64, aRow, aStep int, b *float64, bStep int, c *float64, cRow int, alpha, beta float64) {
+	return func(k int, a *float64, aRow, aStep, _ int, b *float64, bStep int, c *float64, cRow int, alpha, beta float64) {
 		for j := 0; j < cols; j += 2 {
 			for i, sum := range sumsGo(k, a, aRow, aStep, at(b, j), bStep) {
 				out := at(c, i/2*cRow+j+i%2)

@@ -16,13 +16,13 @@ func main() {
 		for width := 1; width <= 3; width++ {
 			tile(s, width)
 		}
-	})
+	}, substitute)
 }
 
 // tile writes the routine for s.Rows rows of width vectors.
 func tile(s isa.Set, width int) {
 	s.Function(fmt.Sprint("tile", width),
-		"func(k int, a *float64, aRow, aStep int, b *float64, bStep int, c *float64, cRow int, alpha, beta float64)")
+		"func(k int, a *float64, aRow, aStep, aNext int, b *float64, bStep int, c *float64, cRow int, alpha, beta float64)")
 	c, cRow := isa.Word("c"), isa.Bytes("cRow")
 	sums := make([][]reg.VecVirtual, s.Rows)
 	ahead := isa.Copy(c)
@@ -74,6 +74,8 @@ func accumulate(s isa.Set, sums [][]reg.VecVirtual) {
 		{Base: a}, Mem{Base: a}.Idx(aRow, 1), Mem{Base: a}.Idx(aRow, 2), Mem{Base: a}.Idx(three, 1),
 		Mem{Base: a}.Idx(aRow, 4), Mem{Base: a}.Idx(five, 1), Mem{Base: a}.Idx(three, 2), Mem{Base: a}.Idx(seven, 1),
 	}
+	next := isa.Bytes("aNext")
+	ADDQ(a, next)
 	step := func() {
 		row := make([]reg.VecVirtual, len(sums[0]))
 		for j := range row {
@@ -88,10 +90,40 @@ func accumulate(s isa.Set, sums [][]reg.VecVirtual) {
 		ADDQ(aStep, a)
 		ADDQ(bStep, b)
 	}
-	isa.Loop("four", k, 4, func() {
-		for range 4 {
+	isa.Loop("many", k, s.Rows, func() {
+		for _, m := range column[:s.Rows] {
+			m.Base = next
+			PREFETCHT1(m)
+			ADDQ(aStep, next)
 			step()
 		}
 	})
 	isa.Loop("one", k, 1, step)
+}
+
+// substitute writes forward substitution on a tile that stays in registers.
+func substitute(s isa.Set) {
+	s.Function("substitute", "func(l *float64, lRow, lStep int, x *float64)")
+	l, lRow, lStep, x := isa.Word("l"), isa.Bytes("lRow"), isa.Bytes("lStep"), isa.Word("x")
+	rows := make([][3]reg.VecVirtual, s.Rows)
+	for i := range rows {
+		for v := range rows[i] {
+			rows[i][v] = s.Load(s.At(x, 3*i+v))
+		}
+		entry := isa.Copy(l)
+		for j := range i {
+			factor := s.Broadcast(Mem{Base: entry})
+			for v, sum := range rows[i] {
+				VFNMADD231PD(rows[j][v], factor, sum)
+			}
+			ADDQ(lStep, entry)
+		}
+		pivot := s.Broadcast(Mem{Base: entry})
+		for v, sum := range rows[i] {
+			VDIVPD(pivot, sum, sum)
+			VMOVUPD(sum, s.At(x, 3*i+v))
+		}
+		ADDQ(lRow, l)
+	}
+	isa.Return()
 }

@@ -1,0 +1,29 @@
+package dense
+
+import "github.com/krr-toolkit/krr/internal/parallel"
+
+// MulSymmetric sets c = Sb, where S is the symmetric matrix that has a's lower
+// triangle. It is meant for a narrow b.
+func MulSymmetric(c, a, b Matrix) {
+	const height = 96
+	n := a.Rows
+	parallel.For(ceilDiv(n, height), func(block int) {
+		start := block * height
+		rows := min(height, n-start)
+		end := start + rows
+		add := func(part factor, from int, beta float64) {
+			p := product{c: c.View(start, 0, rows, c.Cols), a: part, b: b.View(from, 0, part.cols, b.Cols).factor(), alpha: 1, beta: beta}
+			for col := 0; col < c.Cols && part.cols > 0; col += blockCols {
+				p.compute(region{0, col, rows, min(blockCols, c.Cols-col)})
+			}
+		}
+		w := workspaces.Get().(*workspace)
+		defer workspaces.Put(w)
+		diagonal := Wrap(rows, rows, w.b[:])
+		Copy(diagonal, a.View(start, start, rows, rows))
+		MirrorLower(diagonal)
+		add(diagonal.factor(), start, 0)
+		add(a.View(start, 0, rows, start).factor(), 0, 1)
+		add(a.View(end, start, n-end, rows).factor().transposed(), end, 1)
+	})
+}

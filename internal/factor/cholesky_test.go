@@ -1,0 +1,168 @@
+package factor
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/dense/densetest"
+	"github.com/krr-toolkit/krr/internal/job"
+)
+
+// graded returns a matrix whose eigenvalues fall evenly, in logarithm, from top to bottom.
+func graded(t *testing.T, rng *rand.Rand, n int, top, bottom float64) dense.Matrix {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = top * math.Pow(bottom/top, share(i, n-1))
+	}
+	rng.Shuffle(n, func(i, j int) { values[i], values[j] = values[j], values[i] })
+	return withSpectrum(t, rng, values)
+}
+
+func TestCholeskyReproducesTheMatrix(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 0))
+	for _, n := range sizes() {
+		for _, top := range []float64{1, 1e-200, 1e200} {
+			a := graded(t, rng, n, top, top*1e-13)
+			want := a.Clone()
+			if err := Cholesky(t.Context(), a); err != nil {
+				t.Fatal(err)
+			}
+			l := dense.New(n, n)
+			for i := range n {
+				copy(l.Row(i), a.Row(i)[:i+1])
+			}
+			dense.MulLower(a, 1, l, l.T(), 0)
+			densetest.Near(t, "LLᵀ, with the upper triangle as it was", a, want, bound(n)*top)
+		}
+	}
+}
+
+func TestCholeskySolveAndInverse(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 0))
+	for _, n := range append(sizes(), 401) {
+		const condition = 100
+		l := graded(t, rng, n, 1, 1.0/condition)
+		a, x, b := l.Clone(), densetest.Random(t, rng, n, 5), densetest.Random(t, rng, n, 5)
+		if err := Cholesky(t.Context(), l); err != nil {
+			t.Fatal(err)
+		}
+		dense.Mul(b, 1, a, x, 0)
+		CholeskySolve(l, b)
+		densetest.Near(t, "the solution", b, x, condition*bound(n))
+
+		if err := CholeskyInverse(t.Context(), l); err != nil {
+			t.Fatal(err)
+		}
+		product := dense.New(n, n)
+		dense.Mul(product, 1, a, l, 0)
+		densetest.Near(t, "AA⁻¹", product, identity(n), condition*bound(n))
+		densetest.Near(t, "the inverse's transpose", l.Transposed(), l, 0)
+	}
+}
+
+func TestCholeskyNamesTheFailingPivot(t *testing.T) {
+	for _, index := range []int{0, 7, 100, 199} {
+		for _, value := range []float64{0, -2, math.NaN()} {
+			a := identity(200)
+			a.Set(index, index, value)
+			pivot, ok := errors.AsType[*PivotError](Cholesky(t.Context(), a))
+			if !ok || pivot.Index != index || pivot.Value != value && !math.IsNaN(value) {
+				t.Errorf("pivot %d is %g: got %v", index, value, pivot)
+			}
+		}
+	}
+}
+
+func TestShiftedSolver(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 0))
+	for i, n := range sizes() {
+		top := []float64{1, 1e-200, 1e200}[i%3]
+		a, y := graded(t, rng, n, top, top/100), densetest.Random(t, rng, n, 2)
+		shifts := []float64{0, -1.5 * top, top / 10, 50 * top}
+		solver, err := NewShiftedSolver(t.Context(), a.Clone())
+		if err != nil {
+			t.Fatal(err)
+		}
+		x, definite, err := solver.Solve(t.Context(), shifts, y)
+		if err != nil || !slices.Equal(definite, []bool{true, false, true, true}) {
+			t.Fatalf("%d rows: definite is %v, error %v", n, definite, err)
+		}
+		for k, shift := range shifts {
+			solution := x.View(0, 2*k, n, 2)
+			if !definite[k] {
+				densetest.Near(t, "a failed solution", solution, dense.New(n, 2), 0)
+				continue
+			}
+			got := solution.Clone()
+			dense.Mul(got, 1, a, solution, shift)
+			densetest.Near(t, "(A + λI)x", got, y, 100*bound(n))
+		}
+	}
+}
+
+// calls runs each factorisation on a copy of a.
+func calls(a dense.Matrix) map[string]func(context.Context) error {
+	return map[string]func(context.Context) error{
+		"Cholesky":         func(ctx context.Context) error { return Cholesky(ctx, a.Clone()) },
+		"CholeskyInverse":  func(ctx context.Context) error { return CholeskyInverse(ctx, a.Clone()) },
+		"Eigen":            func(ctx context.Context) error { _, _, err := Eigen(ctx, a.Clone()); return err },
+		"Project":          func(ctx context.Context) error { _, _, err := Project(ctx, a.Clone(), dense.Matrix{}); return err },
+		"NewShiftedSolver": func(ctx context.Context) error { _, err := NewShiftedSolver(ctx, a.Clone()); return err },
+	}
+}
+
+func TestEmptyMatrix(t *testing.T) {
+	for name, call := range calls(dense.Matrix{}) {
+		if err := call(t.Context()); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestNaNAndInfAreRefused(t *testing.T) {
+	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+		a := identity(60)
+		a.Set(50, 3, bad)
+		for _, name := range []string{"Eigen", "Project", "NewShiftedSolver"} {
+			if err := calls(a)[name](t.Context()); !errors.Is(err, ErrNotFinite) {
+				t.Errorf("%s with %g: got %v", name, bad, err)
+			}
+		}
+		if _, _, err := TridiagonalEigen(t.Context(), []float64{1, 2}, []float64{bad}); !errors.Is(err, ErrNotFinite) {
+			t.Errorf("TridiagonalEigen with %g: got %v", bad, err)
+		}
+	}
+}
+
+func TestProgressRisesToOneAndCancellationStopsIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes seconds without vector instructions")
+	}
+	for name, call := range calls(identity(500)) {
+		for _, stopAt := range []float64{0.1, 0.5, 0.9, 2} {
+			ctx, cancel := context.WithCancel(t.Context())
+			var mutex sync.Mutex
+			var heard []float64
+			err := call(job.WithMonitor(ctx, job.Monitor{Progress: func(_ string, fraction float64) {
+				mutex.Lock()
+				defer mutex.Unlock()
+				if heard = append(heard, fraction); fraction >= stopAt {
+					cancel()
+				}
+			}}))
+			cancel()
+			if stopAt < 1 && !errors.Is(err, context.Canceled) {
+				t.Errorf("%s, cancelled at %g: got %v", name, stopAt, err)
+			}
+			if stopAt > 1 && (err != nil || !slices.IsSorted(heard) || heard[len(heard)-1] != 1) {
+				t.Errorf("%s: error %v, progress %v", name, err, heard)
+			}
+		}
+	}
+}

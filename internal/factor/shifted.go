@@ -1,0 +1,103 @@
+package factor
+
+import (
+	"context"
+	"math"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+)
+
+// ShiftedSolver solves (a + λI)x = y for many λ at the cost of one reduction of
+// a to a band, which is that of about four Cholesky factorisations.
+type ShiftedSolver struct {
+	reflections dense.Matrix
+	band        band
+	scale       float64
+}
+
+// NewShiftedSolver reduces the symmetric matrix a, which it overwrites and keeps.
+func NewShiftedSolver(ctx context.Context, a dense.Matrix) (*ShiftedSolver, error) {
+	scale, err := normaliseLower(a)
+	if err != nil {
+		return nil, err
+	}
+	band, err := reduceToBand(a, dense.New(0, a.Rows), func(fraction float64) error {
+		return progress(ctx, "reduction to a band", a.Rows, fraction)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &ShiftedSolver{a, band, scale}, nil
+}
+
+// Solve returns the solutions side by side: with C columns in y, that for
+// shifts[s] is in columns sC to (s+1)C of x. Where a + λI is not positive
+// definite, definite[s] is false and the solution is zero.
+func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Matrix) (x dense.Matrix, definite []bool, err error) {
+	n, targets := y.Rows, y.Transposed()
+	cancelled := func(float64) error { return ctx.Err() }
+	if err := applyBandReflections(targets, s.reflections, true, cancelled); err != nil {
+		return dense.Matrix{}, nil, err
+	}
+	solutions, definite := dense.New(len(shifts)*y.Cols, n), make([]bool, len(shifts))
+	err = parallel.Try(ctx, len(shifts), func(k int) error {
+		l, ok := s.factorBand(shifts[k])
+		for c := 0; ok && c < y.Cols; c++ {
+			solution := solutions.Row(k*y.Cols + c)
+			copy(solution, targets.Row(c))
+			l.solve(solution)
+		}
+		definite[k] = ok
+		return nil
+	})
+	if err == nil {
+		err = applyBandReflections(solutions, s.reflections, false, cancelled)
+	}
+	if err != nil {
+		return dense.Matrix{}, nil, err
+	}
+	return solutions.Transposed(), definite, nil
+}
+
+// bandFactor is a Cholesky factor. Row i holds column i from the diagonal down.
+type bandFactor dense.Matrix
+
+// factorBand factors the band plus shift·I, or reports that it is not positive definite.
+func (s *ShiftedSolver) factorBand(shift float64) (bandFactor, bool) {
+	n := s.band.n
+	// Zeros after each row let every update cover whole vectors.
+	l := dense.New(n, 2*width+1)
+	for i := range n {
+		row := l.Row(i)
+		simd.Axpy(s.scale, s.band.from(i, i)[:width+1], row)
+		row[0] += shift
+		for back := 1; back <= min(i, width); back++ {
+			earlier := l.Row(i - back)[back:]
+			simd.Axpy(-earlier[0], earlier[:(width-back+8)&^7], row)
+		}
+		if !(row[0] > 0) {
+			return bandFactor{}, false
+		}
+		simd.Scale(1/math.Sqrt(row[0]), row[:width+1])
+	}
+	return bandFactor(l), true
+}
+
+// solve sets x = (LLᵀ)⁻¹x.
+func (l bandFactor) solve(x []float64) {
+	column := func(i int) (pivot float64, below []float64) {
+		row := dense.Matrix(l).Row(i)
+		return row[0], row[1:min(width+1, len(x)-i)]
+	}
+	for i := range x {
+		pivot, below := column(i)
+		x[i] /= pivot
+		simd.Axpy(-x[i], below, x[i+1:])
+	}
+	for i := len(x) - 1; i >= 0; i-- {
+		pivot, below := column(i)
+		x[i] = (x[i] - simd.Dot(below, x[i+1:])) / pivot
+	}
+}
