@@ -33,12 +33,12 @@ func (f factor) view(i, j, rows, cols int) factor {
 // shares no entry with a or b. An entry's rounding depends on its row of a and
 // its column of b alone: not on its position, the shape or the thread count.
 func Mul(c Matrix, alpha float64, a, b Operand, beta float64) {
-	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta}.run()
+	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta, tile: simd.Tile}.run()
 }
 
 // MulLower is Mul for the entries of c on and below the diagonal. It leaves the others alone.
 func MulLower(c Matrix, alpha float64, a, b Operand, beta float64) {
-	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta, lower: true}.run()
+	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta, tile: simd.Tile, lower: true}.run()
 }
 
 // BlockFunc receives a finished block of a product: the view of c whose first
@@ -48,13 +48,19 @@ type BlockFunc func(block Matrix, row, col int)
 // MulThen sets c = ab and hands each entry to then, once, in a block that is
 // still in cache. It stops when ctx is cancelled.
 func MulThen(ctx context.Context, c Matrix, a, b Operand, then BlockFunc) error {
-	return product{c: c, a: a.factor(), b: b.factor(), alpha: 1, then: then}.try(ctx)
+	return PairThen(ctx, c, a, b, false, simd.Tile, then)
 }
 
 // MulLowerThen is MulThen for the entries on and below the diagonal. A block
 // that meets the diagonal also holds some entries above it, as they were before.
 func MulLowerThen(ctx context.Context, c Matrix, a, b Operand, then BlockFunc) error {
-	return product{c: c, a: a.factor(), b: b.factor(), alpha: 1, then: then, lower: true}.try(ctx)
+	return PairThen(ctx, c, a, b, true, simd.Tile, then)
+}
+
+// PairThen is MulThen, or MulLowerThen if lower, with tiles that sum another
+// function of each pair of entries. They have the shapes of simd.Tile.
+func PairThen(ctx context.Context, c Matrix, a, b Operand, lower bool, tile func(cols int) simd.TileFunc, then BlockFunc) error {
+	return product{c: c, a: a.factor(), b: b.factor(), alpha: 1, lower: lower, tile: tile, then: then}.try(ctx)
 }
 
 type product struct {
@@ -63,6 +69,7 @@ type product struct {
 	alpha, beta float64
 	lower       bool
 	then        BlockFunc
+	tile        func(cols int) simd.TileFunc
 }
 
 // region is the part of c that one thread computes from start to finish.

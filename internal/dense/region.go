@@ -121,14 +121,14 @@ func (p *product) strip(w *workspace, s region, a factor, b panels, beta float64
 // tiles computes one row of tiles. A tile that overhangs the edge of c, or the
 // diagonal of a lower product, is computed in scratch.
 func (p *product) tiles(w *workspace, r region, a *factor, next int, b panels, beta float64) {
-	width, full := simd.TileCols, simd.Tile(simd.TileCols)
+	width, full := simd.TileCols, p.tile(simd.TileCols)
 	for j := 0; j < r.cols; j += width {
 		col, cols, tile := r.col+j, width, full
 		if p.lower && col >= r.row+r.rows {
 			return
 		}
 		if r.cols-j < width {
-			cols, tile = r.cols-j, simd.Tile(r.cols-j)
+			cols, tile = r.cols-j, p.tile(r.cols-j)
 		}
 		panel, c := &b.data[j*b.across], p.c.Data[r.row*p.c.Stride+col:]
 		if r.rows == simd.TileRows && cols&(simd.Lanes-1) == 0 && (!p.lower || col+cols <= r.row+1) {

@@ -1,6 +1,9 @@
 package dense
 
-import "github.com/krr-toolkit/krr/internal/parallel"
+import (
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+)
 
 // MulSymmetric sets c = Sb, where S is the symmetric matrix that has a's lower
 // triangle. It is meant for a narrow b.
@@ -12,7 +15,7 @@ func MulSymmetric(c, a, b Matrix) {
 		rows := min(height, n-start)
 		end := start + rows
 		add := func(part factor, from int, beta float64) {
-			p := product{c: c.View(start, 0, rows, c.Cols), a: part, b: b.View(from, 0, part.cols, b.Cols).factor(), alpha: 1, beta: beta}
+			p := product{c: c.View(start, 0, rows, c.Cols), a: part, b: b.View(from, 0, part.cols, b.Cols).factor(), alpha: 1, beta: beta, tile: simd.Tile}
 			for col := 0; col < c.Cols && part.cols > 0; col += blockCols {
 				p.compute(region{0, col, rows, min(blockCols, c.Cols-col)})
 			}
