@@ -94,12 +94,17 @@ func (f fourier) fill(ctx context.Context, p pairs) error {
 }
 
 func (f fourier) waves(x points) (points, error) {
-	waves := dense.New(x.Rows, 2*f.modes)
-	parallel.Rows(x.Rows, 16*waves.Cols, func(i int) {
-		row, phase := waves.Row(i), math.Pi*math.Remainder(x.At(i, 0), 2)
-		for n := range f.modes {
+	return points{Matrix: Waves(x.Clone().Data, f.modes)}, nil
+}
+
+// Waves returns the features whose product is the Fourier kernel: for each x, a row of sin nπx and cos nπx for n = 1…modes.
+func Waves(x []float64, modes int) schemas.Matrix {
+	waves := dense.New(len(x), 2*modes)
+	parallel.Rows(len(x), 16*waves.Cols, func(i int) {
+		row, phase := waves.Row(i), math.Pi*math.Remainder(x[i], 2)
+		for n := range modes {
 			row[2*n], row[2*n+1] = math.Sincos(float64(n+1) * phase)
 		}
 	})
-	return points{Matrix: waves}, nil
+	return waves
 }
