@@ -34,7 +34,7 @@ func (p pairs) angles(ctx context.Context, then func(theta angles, space *scratc
 	if p.oftenCancels(func(i, j int) bool { return chord(i, j, 1) < near }) {
 		unit := p
 		unit.a, unit.b, _ = both(p.symmetric, p.a, p.b, directions)
-		return unit.squaredDifferences(ctx, func(run []float64, i, j int) {
+		return unit.sums(ctx, simd.SquaredTile, func(run []float64, i, j int) {
 			simd.Scale(0.5, run)
 			complete(run, i, j)
 		})

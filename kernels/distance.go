@@ -4,9 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -27,7 +24,7 @@ func euclidean(ctx context.Context, p pairs) error {
 }
 
 func manhattan(ctx context.Context, p pairs) error {
-	return p.l1Distances(ctx, func([]float64, int, int) {})
+	return p.sums(ctx, simd.AbsoluteTile, func([]float64, int, int) {})
 }
 
 // near is the share of its terms below which a difference has lost too many digits to be kept.
@@ -38,7 +35,7 @@ const near = 0x1p-8
 func (p pairs) squaredDistances(ctx context.Context, then finish) error {
 	direct := func(i, j int) float64 { return simd.SquaredDistance(1, p.a.Row(i), 1, p.b.Row(j)) }
 	if p.oftenCancels(func(i, j int) bool { return direct(i, j) < near*(p.a.squares[i]+p.b.squares[j]) }) {
-		return p.squaredDifferences(ctx, then)
+		return p.sums(ctx, simd.SquaredTile, then)
 	}
 	return p.products(ctx, func(run []float64, i, j int) {
 		own := p.a.squares[i]
@@ -66,24 +63,4 @@ func (p pairs) oftenCancels(cancels func(i, j int) bool) bool {
 		}
 	}
 	return count > sample/16
-}
-
-func (p pairs) squaredDifferences(ctx context.Context, then finish) error {
-	return p.differences(ctx, func(x, y []float64) float64 { return simd.SquaredDistance(1, x, 1, y) }, then)
-}
-
-// l1Distances hands ‖x−x′‖₁ for every pair to then.
-func (p pairs) l1Distances(ctx context.Context, then finish) error {
-	return p.differences(ctx, func(x, y []float64) float64 { return floats.Distance(x, y, 1) }, then)
-}
-
-func (p pairs) differences(ctx context.Context, of func(x, y []float64) float64, then finish) error {
-	q := p
-	q.a.Matrix, q.b.Matrix = dense.New(p.a.Rows, 1), dense.New(p.b.Rows, 1)
-	return q.products(ctx, func(run []float64, i, j int) {
-		for k := range run {
-			run[k] = of(p.a.Row(i), p.b.Row(j+k))
-		}
-		then(run, i, j)
-	})
 }

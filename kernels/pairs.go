@@ -88,10 +88,12 @@ const maxRun = 256
 
 // products hands x·x′ for every pair to then.
 func (p pairs) products(ctx context.Context, then finish) error {
-	if p.symmetric {
-		return dense.MulLowerThen(ctx, p.out, p.a.Matrix, p.b.T(), p.byRuns(ctx, then))
-	}
-	return dense.MulThen(ctx, p.out, p.a.Matrix, p.b.T(), p.byRuns(ctx, then))
+	return p.sums(ctx, simd.Tile, then)
+}
+
+// sums hands then, for every pair, the sum over the features of what the tile computes.
+func (p pairs) sums(ctx context.Context, tile func(cols int) simd.TileFunc, then finish) error {
+	return dense.PairThen(ctx, p.out, p.a.Matrix, p.b.T(), p.symmetric, tile, p.byRuns(ctx, then))
 }
 
 // byRuns cuts blocks into runs, and reports the progress.

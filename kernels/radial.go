@@ -59,7 +59,7 @@ func (r radial) fill(ctx context.Context, p pairs) error {
 	rate := -1 / r.bandwidth
 	switch r.name {
 	case "laplace-l1":
-		return p.l1Distances(ctx, func(run []float64, _, _ int) { decay(rate, run) })
+		return p.sums(ctx, simd.AbsoluteTile, func(run []float64, _, _ int) { decay(rate, run) })
 	case "rbf":
 		return p.squaredDistances(ctx, func(run []float64, _, _ int) { decay(-rate*rate/2, run) })
 	case "matern32":

@@ -4,15 +4,16 @@ import "math"
 
 //go:generate go run -C gen ./elementary -out ../elementary_amd64.s -stubs ../elementary_amd64.go -pkg simd
 
-// functions holds a path's routines on slices of any length.
+// functions holds a path's routines for kernel functions. They take slices of any length.
 type functions struct {
-	exp, sqrt       func(x []float64)
-	atan2           func(angle, y, x []float64)
-	squaredDistance func(a float64, x []float64, b float64, y []float64) float64
+	exp, sqrt         func(x []float64)
+	atan2             func(angle, y, x []float64)
+	squaredDistance   func(a float64, x []float64, b float64, y []float64) float64
+	absolute, squared [3]TileFunc
 }
 
 var (
-	plainFunctions = functions{expGo, sqrtGo, atan2Go, squaredDistanceGo}
+	plainFunctions = functions{expGo, sqrtGo, atan2Go, squaredDistanceGo, differenceTilesGo(false), differenceTilesGo(true)}
 	elementary     = functionsFor(Active)
 )
 
