@@ -76,7 +76,7 @@ type product struct {
 type region struct{ row, col, rows, cols int }
 
 // threadWork is the number of multiplications that repays waking a thread.
-const threadWork = 1 << 21
+const threadWork = 1 << 19
 
 func (p product) run() {
 	if p.c.Cols <= blockCols && p.work() < 2*threadWork {

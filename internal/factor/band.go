@@ -54,7 +54,8 @@ type reduction struct {
 }
 
 // factorPanel finishes the band's rows from the given one, by a QR
-// factorisation of the columns below their diagonal block.
+// factorisation of the columns below their diagonal block. It leaves the U of
+// their reflections in tall, and its transpose in u.
 func (r *reduction) factorPanel(from int) {
 	n := r.a.Rows
 	end := min(from+width, n)
@@ -80,6 +81,9 @@ func (r *reduction) factorPanel(from int) {
 			r.band.set(from+i, end+i, householder(row[i:]))
 		}
 	}
+	u := r.u.View(0, 0, width, n-end)
+	accumulate(u, panel, r.small)
+	dense.Transpose(r.tall.View(0, 0, n-end, width), u)
 }
 
 // update applies the last panel's reflections, I − UVᵀ, to both sides of the
@@ -90,8 +94,6 @@ func (r *reduction) update(from int) {
 	m := r.a.Rows - from
 	a, v := r.a.View(from, from, m, m), r.a.View(from-width, from, width, m)
 	u, tall, x := r.u.View(0, 0, width, m), r.tall.View(0, 0, m, width), r.x.View(0, 0, m, width)
-	accumulate(u, v, r.small)
-	dense.Transpose(tall, u)
 	dense.MulSymmetric(x, a, tall)
 	dense.Mul(r.small, 1, u, x, 0)
 
@@ -109,8 +111,8 @@ func (r *reduction) update(from int) {
 	dense.MulLower(a.View(0, 0, m, next), -1, left, right.View(0, 0, next, 2*width).T(), 1)
 	parallel.Do(
 		func() {
-			r.factorPanel(from)
 			reflectRows(r.carried.View(0, from, r.carried.Rows, m), u, v, r.carriedSmall)
+			r.factorPanel(from)
 		},
 		func() {
 			rest := m - next

@@ -1,6 +1,8 @@
 package factor
 
 import (
+	"runtime"
+
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
@@ -23,14 +25,15 @@ func sweepReflections(record dense.Matrix, sweep int) []float64 {
 	return record.Row(length)[:length]
 }
 
-// convoy is the number of sweeps that one thread takes down the band together, to share its cache.
-const convoy = 4
+// One thread takes a convoy of sweeps down the band together, to share its
+// cache. Shorter convoys leave room for more threads, and give the same result.
+const maxConvoy = 12
 
 // run returns the tridiagonal matrix. Each sweep may take a step once the sweep
 // before it has taken the next, so convoys follow each other on different threads.
 func (c chase) run(report reporter) (diagonal, offDiagonal []float64, err error) {
 	n := c.band.n
-	sweeps := max(0, n-2)
+	sweeps, convoy := max(0, n-2), max(2, min(maxConvoy, n/(3*width*runtime.GOMAXPROCS(0))))
 	err = parallel.Pipeline((sweeps+convoy-1)/convoy, n/(2*convoy*width), func(i int, stage parallel.Stage) error {
 		first := i * convoy
 		if i%16 == 0 {
@@ -50,7 +53,7 @@ func (c chase) run(report reporter) (diagonal, offDiagonal []float64, err error)
 
 // sweeper is a convoy's scratch.
 type sweeper struct {
-	reflections    [convoy]simd.Short
+	reflections    [maxConvoy]simd.Short
 	w, z, next, no simd.Short
 }
 

@@ -33,8 +33,7 @@ func applyChaseReflections(x, record dense.Matrix, report reporter) error {
 			for i := range batch {
 				sweep, step := place(i)
 				if at := sweep + 1 + step*width; at < n {
-					end := min(n, at+width+simd.TileRows-1)
-					batch[i].Reflect(strips[s][at*simd.TileCols:end*simd.TileCols], scratch)
+					batch[i].Reflect(strips[s][at*simd.TileCols:], scratch)
 				}
 			}
 		})

@@ -6,7 +6,6 @@ import (
 	"context"
 	"runtime"
 	"sync"
-	"sync/atomic"
 )
 
 // For calls do(i) once for each i in [0, n), starting them in order, and waits.
@@ -20,21 +19,6 @@ func For(n int, do func(i int)) {
 
 // Do runs the tasks side by side, and waits.
 func Do(tasks ...func()) { For(len(tasks), func(i int) { tasks[i]() }) }
-
-func spread(n, threads int, do func(i int)) {
-	var next atomic.Int64
-	drain := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			do(i)
-		}
-	}
-	var others sync.WaitGroup
-	for range min(n, threads) - 1 {
-		others.Go(drain)
-	}
-	drain()
-	others.Wait()
-}
 
 // Try is For with work that can fail or be cancelled. It returns the error of
 // the lowest index that failed, whatever the scheduling.

@@ -16,12 +16,12 @@ func (s Stage) Reach(position int) { s.own.Store(int64(position)) }
 // Await waits until the piece before has reached the position, or has ended.
 // The wait is expected to be shorter than a thread takes to wake.
 func (s Stage) Await(position int) {
-	for tries := 0; s.before.Load() < int64(position); tries++ {
-		if tries < 1000 {
-			runtime.Gosched()
-		} else {
-			time.Sleep(50 * time.Microsecond)
-		}
+	reached := func() bool { return s.before.Load() >= int64(position) }
+	if reached() || spin(reached) {
+		return
+	}
+	for !reached() {
+		time.Sleep(patience)
 	}
 }
 

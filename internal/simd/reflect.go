@@ -56,15 +56,17 @@ func firstOf(a []float64, aRow, rows int) *float64 {
 }
 
 // Group is the orthogonal matrix I − UᵀV, a product of TileRows short
-// reflections. U and V have that many rows of GroupSpan entries.
+// reflections. U and V have that many rows of GroupSpan entries. Row k of each
+// is zero from entry Span+k on, and that of V is zero before entry k too.
 type Group struct{ U, V [8 * GroupSpan]float64 }
 
-// Reflect multiplies x, which is 1 to GroupSpan packed rows of TileCols
-// entries, by the leading block of g. scratch holds one tile.
+// Reflect applies g to the first rows of x, which is packed in rows of TileCols
+// entries. It may end early where g is the identity. scratch holds one tile.
 func (g *Group) Reflect(x, scratch []float64) {
-	rows := min(len(x)/TileCols, GroupSpan)
-	if active.reflect != nil {
-		active.reflect(&x[0], rows, &g.U[0], &g.V[0])
+	full := Span + TileRows - 1
+	rows := min(len(x)/TileCols, full)
+	if active.reflect != nil && rows == full {
+		active.reflect(&x[0], &g.U[0], &g.V[0])
 		return
 	}
 	tile, w := Tile(TileCols), scratch[:TileRows*TileCols]

@@ -23,7 +23,7 @@ func rankTwoAVX2(a *float64, aRow int, rows int, x *float64, u *float64, y *floa
 func rankTwoAVX512(a *float64, aRow int, rows int, x *float64, u *float64, y *float64, v *float64)
 
 //go:noescape
-func reflectAVX2(x *float64, rows int, u *float64, v *float64)
+func reflectAVX2(x *float64, u *float64, v *float64)
 
 //go:noescape
-func reflectAVX512(x *float64, rows int, u *float64, v *float64)
+func reflectAVX512(x *float64, u *float64, v *float64)

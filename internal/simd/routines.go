@@ -19,7 +19,7 @@ type routines struct {
 	combineRows func(dst, x, a *float64, aRow, rows int)
 	dotRows     func(dst, x, a *float64, aRow, rows int)
 	rankTwo     func(a *float64, aRow, rows int, x, u, y, v *float64)
-	reflect     func(x *float64, rows int, u, v *float64)
+	reflect     func(x, u, v *float64)
 }
 
 var active = routinesFor(Active)

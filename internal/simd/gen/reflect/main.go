@@ -11,10 +11,11 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
 )
 
-// These match simd.Span and simd.GroupSpan.
+// These match simd.Span, simd.GroupSpan and the doubles in a simd.Group.
 const (
 	span      = 48
 	groupSpan = span + 8
+	groupSize = 2 * 8 * groupSpan
 )
 
 func main() { isa.Generate(combineRows, dotRows, rankTwo, reflect) }
@@ -88,33 +89,53 @@ func rankTwo(s isa.Set) {
 	isa.Return()
 }
 
-// reflect keeps the tile w = vx in registers between its two passes over x.
+// reflect keeps the tile w = vx in registers between its two passes over x, and
+// skips the corners of u and v that are zero. It prefetches the next group and
+// the next span of x.
 func reflect(s isa.Set) {
-	s.Function("reflect", "func(x *float64, rows int, u, v *float64)")
+	s.Function("reflect", "func(x, u, v *float64)")
 	w := make([][]reg.VecVirtual, s.Rows)
 	for i := range w {
 		w[i] = s.Zeros(3)
 	}
-	pass := func(name string, step func(entry, factor, w reg.VecVirtual), store bool) {
-		x, factors := isa.Word("x"), isa.Word(name)
-		isa.Loop(name+"Row", isa.Word("rows"), 1, func() {
+	for _, name := range []string{"v", "u"} {
+		x, factors, ahead := isa.Word("x"), isa.Word(name), isa.Word(name)
+		// step takes one row of x through the reflections in [from, to).
+		step := func(from, to int) {
 			row := load(s, x, 0, 3)
-			for i := range w {
+			for i := from; i < to; i++ {
 				factor := s.Broadcast(Mem{Base: factors, Disp: 8 * groupSpan * i})
 				for j := range row {
-					step(row[j], factor, w[i][j])
+					if name == "v" {
+						VFMADD231PD(row[j], factor, w[i][j])
+					} else {
+						VFNMADD231PD(w[i][j], factor, row[j])
+					}
 				}
 			}
 			for j := range row {
-				if store {
+				if name == "u" {
 					VMOVUPD(row[j], s.At(x, j))
+				} else {
+					PREFETCHT1(s.At(x, 3*span+j))
 				}
 			}
+			PREFETCHT0(Mem{Base: ahead, Disp: 8 * groupSize})
+			isa.Advance(s.Rows, ahead)
 			isa.Advance(3*s.Lanes, x)
 			isa.Advance(1, factors)
-		})
+		}
+		full := span
+		for i := 1; name == "v" && i < s.Rows; i++ {
+			step(0, i)
+			full--
+		}
+		count := GP64()
+		MOVQ(U32(full), count)
+		isa.Loop(name+"Row", count, 1, func() { step(0, s.Rows) })
+		for i := 1; i < s.Rows; i++ {
+			step(i, s.Rows)
+		}
 	}
-	pass("v", func(entry, factor, w reg.VecVirtual) { VFMADD231PD(entry, factor, w) }, false)
-	pass("u", func(entry, factor, w reg.VecVirtual) { VFNMADD231PD(w, factor, entry) }, true)
 	isa.Return()
 }
