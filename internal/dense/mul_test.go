@@ -125,3 +125,27 @@ func TestTransposeAndMirror(t *testing.T) {
 		densetest.Near(t, "the mirror", s, want, 0)
 	}
 }
+
+func TestMulSymmetricReadsOnlyTheLowerTriangle(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 0))
+	for _, shape := range [][2]int{{0, 4}, {1, 1}, {95, 48}, {96, 5}, {97, 250}, {400, 48}} {
+		n, cols := shape[0], shape[1]
+		a, b, got, want := densetest.Random(t, rng, n, n), densetest.Random(t, rng, n, cols), densetest.Random(t, rng, n, cols), dense.New(n, cols)
+		dense.MulSymmetric(got, a, b)
+		dense.MirrorLower(a)
+		dense.Mul(want, 1, a, b, 0)
+		densetest.Near(t, "the product", got, want, 8*float64(n)*densetest.Epsilon)
+	}
+}
+
+// Compact operands, and those whose stride is a power of two, are read by other routes.
+func TestTheLayoutOfOperandsChangesNothing(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 0))
+	for _, cols := range []int{8, 48, 100} {
+		a, b := densetest.Random(t, rng, 256, 40), densetest.Random(t, rng, 40, cols)
+		got, want := dense.New(256, cols), dense.New(256, cols)
+		dense.Mul(want, 1, a, b, 0)
+		dense.Mul(got, 1, a.Transposed().T(), b.Clone(), 0)
+		densetest.Near(t, "the product", got, want, 0)
+	}
+}

@@ -93,10 +93,11 @@ func pack(dst []float64, f factor, width int) {
 }
 
 // strip multiplies a few rows of a by the packed block of b. The tiles read a
-// where it lies, unless it is transposed or has too few rows left.
+// where it lies, unless too few rows are left or its stride is awkward.
 func (p *product) strip(w *workspace, s region, a factor, b panels, beta float64) {
 	height, depth := simd.TileRows, a.cols
-	packed := a.across != 1 && (s.cols > thinCols || s.rows%height != 0)
+	// A walk down a column whose stride is a large power of two uses few cache sets.
+	packed := a.across != 1 && (s.cols > thinCols && a.across%256 == 0 || s.rows%height != 0)
 	if packed {
 		pack(w.a[:], a.transposed(), height)
 	}

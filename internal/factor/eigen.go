@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 )
 
 // Eigen returns the eigenvalues of the symmetric matrix a, largest first, and
@@ -69,9 +70,18 @@ func TridiagonalProject(ctx context.Context, diagonal, offDiagonal []float64, y 
 	return tridiagonalProject(diagonal, offDiagonal, 1, y.Transposed(), phase(ctx, len(diagonal), 0, 1))
 }
 
+// bandScratch is the doubles for each row in a band and in the reduction to it.
+const bandScratch = 9*width + 1
+
 // EigenBytes returns the peak memory of Eigen on n rows, the input included.
-func EigenBytes(n int) float64 { return 8 * float64(n) * (2.3*float64(n) + 1000) }
+func EigenBytes(n int) float64 {
+	const backScratch = 12 * width // of the two back-transforms
+	return job.Doubles(n, 2*n+n/16+bandScratch+mergeScratch(n, n)+backScratch)
+}
 
 // ProjectBytes returns the peak memory of Project on n rows and a y of so many
 // columns, the inputs included.
-func ProjectBytes(n, columns int) float64 { return 8 * float64(n) * float64(n+4*columns+1000) }
+func ProjectBytes(n, columns int) float64 {
+	const smallMerges = 200
+	return job.Doubles(n, n+4*columns+bandScratch+mergeScratch(n, columns+2)+smallMerges)
+}

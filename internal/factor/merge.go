@@ -28,14 +28,14 @@ type merge struct {
 	split     int      // the first column of the second half
 	support   []halves // of each row
 	scratch   []float64
-	check     func() error
+	advance   func(multiplications int) error
 }
 
 // A merge rewrites mergeCols columns of its rows at a time, with mergeRows
 // eigenvectors of the secular equation at a time.
 const (
-	mergeCols = 2400
-	mergeRows = 768
+	mergeCols = 1200
+	mergeRows = 512
 )
 
 // mergeScratch returns the scratch that a merge needs for each row.
@@ -46,7 +46,7 @@ func (d *divider) newMerge(from, middle, to int, link float64) *merge {
 	m := &merge{
 		values: d.values[from:to], z: make([]float64, n), rho: 2 * math.Abs(link), support: make([]halves, n),
 		scratch: d.scratch.View(from, 0, n, d.scratch.Cols).Data,
-		check:   func() error { return d.report(0.5) },
+		advance: d.advance,
 	}
 	// z is made of the entries that touch the cut: the first half's last, and the second half's first.
 	root := math.Sqrt(math.Abs(link))
@@ -174,7 +174,7 @@ func (m *merge) rewrite(columns dense.Matrix, half halves, s secular, kept []int
 			})
 			dense.Mul(part.View(row, 0, vectors.Rows, part.Cols), 1, vectors, old, 0)
 			if vectors.Rows == mergeRows {
-				if err := m.check(); err != nil {
+				if err := m.advance(mergeRows * old.Rows * old.Cols); err != nil {
 					return err
 				}
 			}

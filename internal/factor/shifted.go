@@ -67,20 +67,25 @@ type bandFactor dense.Matrix
 // factorBand factors the band plus shift·I, or reports that it is not positive definite.
 func (s *ShiftedSolver) factorBand(shift float64) (bandFactor, bool) {
 	n := s.band.n
-	// Zeros after each row let every update cover whole vectors.
-	l := dense.New(n, 2*width+1)
+	// Zeros above the first row and after each one give every update the same shape.
+	const stride = 2*width + 1
+	padded := dense.New(width+n, stride)
+	l := padded.View(width, 0, n, width+1)
+	var factors, update simd.Short
 	for i := range n {
+		earlier := padded.Data[i*stride+width:] // column i on, of the rows above
+		for j := range factors {
+			factors[j] = earlier[j*(stride-1)]
+		}
+		simd.CombineRows(&update, &factors, earlier, stride-1)
 		row := l.Row(i)
 		simd.Axpy(s.scale, s.band.from(i, i)[:width+1], row)
 		row[0] += shift
-		for back := 1; back <= min(i, width); back++ {
-			earlier := l.Row(i - back)[back:]
-			simd.Axpy(-earlier[0], earlier[:(width-back+8)&^7], row)
-		}
+		simd.Axpy(-1, update[:], row)
 		if !(row[0] > 0) {
 			return bandFactor{}, false
 		}
-		simd.Scale(1/math.Sqrt(row[0]), row[:width+1])
+		simd.Scale(1/math.Sqrt(row[0]), row)
 	}
 	return bandFactor(l), true
 }

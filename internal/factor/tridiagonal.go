@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
@@ -20,6 +21,7 @@ type divider struct {
 	projecting          bool
 	scratch             dense.Matrix // each block uses its own rows
 	report              reporter
+	done                atomic.Int64 // multiplications in large merges
 }
 
 // tridiagonalEigen is TridiagonalEigen for a matrix that is to be multiplied by scale.
@@ -87,6 +89,15 @@ func (d *divider) divide(from, to int) error {
 		return err
 	}
 	return d.newMerge(from, middle, to, link).run()
+}
+
+// advance reports more work done, as a share of all that there is when nothing deflates.
+func (d *divider) advance(multiplications int) error {
+	all := math.Pow(float64(d.rows.Rows), 2) * float64(d.rows.Cols) * 2
+	if !d.projecting {
+		all /= 3
+	}
+	return d.report(min(1, float64(d.done.Add(int64(multiplications)))/all))
 }
 
 // sort puts the largest value first, and moves the rows to match.

@@ -1,0 +1,70 @@
+package simd
+
+import (
+	"math"
+	"os"
+	"slices"
+	"testing"
+)
+
+func TestChoiceOfPath(t *testing.T) {
+	paths := []Path{Go, AVX2}
+	for name, want := range map[string]Path{"": AVX2, "avx2": AVX2, "go": Go, "avx512": AVX2, "neon": AVX2} {
+		if got := choose(paths, name); got != want {
+			t.Errorf("KRR_SIMD=%s chose %v, want %v", name, got, want)
+		}
+	}
+	if want := choose(supported(), os.Getenv("KRR_SIMD")); Active != want {
+		t.Errorf("the path is %v, want %v", Active, want)
+	}
+}
+
+// counting returns 1, 2, …, n, with NaN just past the end. Sums of such numbers are exact.
+func counting(n int) []float64 {
+	x := make([]float64, n+1)
+	for i := range n {
+		x[i] = float64(i + 1)
+	}
+	x[n] = math.NaN()
+	return x[:n]
+}
+
+func TestVectorRoutinesAtEveryLength(t *testing.T) {
+	for n := range 100 {
+		x, y, want := counting(n), counting(n+1), counting(n+1)
+		if got := Dot(x, y); got != float64(n*(n+1)*(2*n+1)/6) {
+			t.Errorf("the sum of %d squares is %g", n, got)
+		}
+		Axpy(2, x, y)
+		Scale(-5, y[:n])
+		for i := range n {
+			want[i] *= -15
+		}
+		if !slices.Equal(y, want) {
+			t.Errorf("Axpy and Scale on %d entries: got %v", n, y)
+		}
+	}
+}
+
+func TestSecularRoutinesOnTelescopingSeries(t *testing.T) {
+	for n := range 40 {
+		// The gaps are 2, 3, …, n+1.
+		poles, weights, terms, ones := counting(n), counting(n), counting(n), counting(n)
+		for i := range n {
+			weights[i], ones[i] = float64((i+2)*(i+2)), 1
+		}
+		near := func(what string, got float64, want int) {
+			if !(math.Abs(got-float64(want)) <= 1e-14*float64(want)) {
+				t.Errorf("%s over %d poles is %g, want %d", what, n, got, want)
+			}
+		}
+		sum, slope := PoleSums(poles, weights, -0.75, -0.25)
+		near("the sum", sum, n*(n+3)/2)
+		near("the slope", slope, n)
+		PoleTerms(terms, poles, weights, -0.75, -0.25, 3)
+		for i, term := range terms {
+			near("a term", term, 3*(i+2))
+		}
+		near("Π (i+1)/i", RootRatios(poles, ones, poles, 0), n+1)
+	}
+}
