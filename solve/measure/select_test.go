@@ -1,0 +1,90 @@
+package measure
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+)
+
+func TestGainsMatchFitsFromScratch(t *testing.T) {
+	const ridge = 1e-2
+	for outputs := range 4 {
+		rng := rand.New(rand.NewPCG(uint64(outputs), 2))
+		g := gramOf(laplace, normal(rng, 30, 3), normal(rng, 30, outputs))
+		shift(rng, &g)
+		s := newPosterior(newPool(g), ridge, 6)
+		for move, j := range rng.Perm(s.k.Rows) {
+			s.add(j)
+			if move >= 5 {
+				s.dropOldest()
+			}
+			var rows []int
+			for _, j := range s.chosen {
+				rows = append(rows, s.rows[j])
+			}
+			loss := refit(t, g, rows, ridge)
+			near(t, "the loss", s.loss(), loss, 1e-11)
+			for j, gain := range s.openGains() {
+				if !math.IsInf(gain, -1) {
+					near(t, "a gain", gain, loss-refit(t, g, append(rows, s.rows[j]), ridge), 1e-11)
+				}
+			}
+		}
+	}
+}
+
+func TestSelectAtEverySize(t *testing.T) {
+	const m = 24
+	for stream, k := range []kernel{laplace, identity, floats.Dot} {
+		for _, ridge := range []float64{0, 0.1} {
+			for outputs := range 3 {
+				t.Run(fmt.Sprintf("kernel %d, ridge %g, %d outputs", stream, ridge, outputs), func(t *testing.T) {
+					rng := rand.New(rand.NewPCG(uint64(outputs), uint64(stream)))
+					x := normal(rng, m, 3)
+					dense.Copy(x.View(0, 0, 6, 3), x.View(6, 0, 6, 3))
+					g := gramOf(k, x, normal(rng, m, outputs))
+					for samples := 1; samples <= m; samples++ {
+						rows, err := Select(t.Context(), g, samples, ridge, nil)
+						if err != nil || len(slices.Compact(slices.Clone(rows))) != samples || !slices.IsSorted(rows) {
+							t.Fatalf("%d samples: got %v, %v", samples, rows, err)
+						}
+						random := 0.0
+						for range 10 {
+							random += refit(t, g, rng.Perm(m)[:samples], ridge+1e-7) / 10
+						}
+						if loss := refit(t, g, rows, ridge+1e-7); !(loss <= random+1e-6) {
+							t.Errorf("%d samples: the loss is %g, and %g on random rows", samples, loss, random)
+						}
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestSelectNeverLosesGroundFromItsStart(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	g := gramOf(laplace, normal(rng, 50, 3), normal(rng, 50, 1))
+	for range 10 {
+		start := rng.Perm(50)[:8]
+		rows, err := Select(t.Context(), g, 8, 1e-3, start)
+		if err != nil || !(refit(t, g, rows, 1e-3) <= refit(t, g, start, 1e-3)) {
+			t.Errorf("from %v got %v, %v", start, rows, err)
+		}
+	}
+}
+
+// With K = I a point helps only itself, so the best are those of largest qy².
+func TestSelectOnTheIdentityKernel(t *testing.T) {
+	g := gramOf(identity, dense.Wrap(5, 1, []float64{0, 1, 2, 3, 4}), dense.Wrap(5, 1, []float64{9, 1, -3, 2, 5}))
+	g.TrainWeight, g.TestWeight = []float64{0, 1, 1, 1, 1}, []float64{1, 20, 1, 1, 0}
+	if rows, err := Select(t.Context(), g, 2, 0, nil); err != nil || !slices.Equal(rows, []int{1, 2}) {
+		t.Errorf("got %v, %v; want rows 1 and 2", rows, err)
+	}
+}
