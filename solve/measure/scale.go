@@ -54,13 +54,26 @@ type smoother struct {
 	miss     float64 // P − λt − tr B
 	slope    float64 // the sum of the slopes
 	rounding float64 // the rounding error of tr B
+	lag      float64 // the share by which the last root lay past its prediction
 	capped   bool    // the root lies past maxTrace, where t has stopped
 }
 
 // solve moves to the training measure p.
 func (s *smoother) solve(ctx context.Context, p []float64) error {
-	t := s.foresee(p)
+	foreseen := s.foresee(p)
 	s.p = p
+	if err := s.search(ctx, foreseen*(1+s.lag)); err != nil {
+		return err
+	}
+	// What foresee leaves out changes little from one step to the next.
+	if s.lag = s.t*(1+s.miss/s.slope)/foreseen - 1; !(math.Abs(s.lag) < 0.01) {
+		s.lag = 0
+	}
+	return nil
+}
+
+// search finds the scale, from a first guess.
+func (s *smoother) search(ctx context.Context, t float64) error {
 	trace := s.trace()
 	limit := s.maxTrace / trace
 	low, high := s.samples/(s.ridge+trace), min(limit, s.samples/s.ridge)

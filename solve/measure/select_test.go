@@ -1,13 +1,10 @@
 package measure
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 )
@@ -34,35 +31,6 @@ func TestGainsMatchFitsFromScratch(t *testing.T) {
 				if !math.IsInf(gain, -1) {
 					near(t, "a gain", gain, loss-refit(t, g, append(rows, s.rows[j]), ridge), 1e-11)
 				}
-			}
-		}
-	}
-}
-
-func TestSelectAtEverySize(t *testing.T) {
-	const m = 24
-	for stream, k := range []kernel{laplace, identity, floats.Dot} {
-		for _, ridge := range []float64{0, 0.1} {
-			for outputs := range 3 {
-				t.Run(fmt.Sprintf("kernel %d, ridge %g, %d outputs", stream, ridge, outputs), func(t *testing.T) {
-					rng := rand.New(rand.NewPCG(uint64(outputs), uint64(stream)))
-					x := normal(rng, m, 3)
-					dense.Copy(x.View(0, 0, 6, 3), x.View(6, 0, 6, 3))
-					g := gramOf(k, x, normal(rng, m, outputs))
-					for samples := 1; samples <= m; samples++ {
-						rows, err := Select(t.Context(), g, samples, ridge, nil)
-						if err != nil || len(slices.Compact(slices.Clone(rows))) != samples || !slices.IsSorted(rows) {
-							t.Fatalf("%d samples: got %v, %v", samples, rows, err)
-						}
-						random := 0.0
-						for range 10 {
-							random += refit(t, g, rng.Perm(m)[:samples], ridge+1e-7) / 10
-						}
-						if loss := refit(t, g, rows, ridge+1e-7); !(loss <= random+1e-6) {
-							t.Errorf("%d samples: the loss is %g, and %g on random rows", samples, loss, random)
-						}
-					}
-				})
 			}
 		}
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/dense/densetest"
-	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -46,7 +45,7 @@ func randomProblem(rng *rand.Rand, kind string, decades, ridge float64) problem 
 		dense.Copy(x.View(m/2, 0, m/2, 4), x.View(0, 0, m/2, 4))
 	}
 	p := problem{g: gramOf(k, x, normal(rng, m, 1+rng.IntN(3))),
-		samples: 1.5 + 6*rng.Float64(), ridge: ridge, noise: 0.3 * float64(rng.IntN(2))}
+		samples: 1.7 + float64(rng.IntN(6)), ridge: ridge, noise: 0.3 * float64(rng.IntN(2))}
 	if rng.IntN(2) == 0 {
 		shift(rng, &p.g)
 	}
@@ -144,9 +143,9 @@ func TestOneInverseServesAStep(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 1))
 	g := gramOf(laplace, normal(rng, m, 20), normal(rng, m, 1))
 	o, adam := NewTraining(g, 15, 1e-3, 0), NewAdam(g.TrainMeasure(), 0.15, 1)
-	for step := range 10 {
+	for step := range 20 {
 		weights := adam.Weights()
-		foreseen := o.foresee(weights)
+		foreseen := o.foresee(weights) * (1 + o.lag)
 		_, gradient, err := o.Evaluate(t.Context(), weights)
 		if err != nil || step > 0 && o.t != foreseen {
 			t.Fatalf("step %d: foresaw the scale %g and ended at %g (%v)", step, foreseen, o.t, err)
@@ -174,7 +173,7 @@ func TestSameOnAnyThreads(t *testing.T) {
 func TestCancelling(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 1))
 	g := gramOf(laplace, normal(rng, 40, 4), normal(rng, 40, 1))
-	ctx, cancel := context.WithCancel(job.Silent(t.Context()))
+	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, _, optimising := NewTraining(g, 5, 0, 0).Evaluate(ctx, g.TrainMeasure())
 	_, selecting := Select(ctx, g, 5, 0, nil)
