@@ -1,0 +1,15 @@
+package file
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// widenPipe raises a pipe's buffer from 64 KiB, so that its two ends take turns less often.
+// On any other file it fails, harmlessly.
+func widenPipe(f *os.File) {
+	if raw, err := f.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, bufferSize) })
+	}
+}

@@ -1,0 +1,61 @@
+package parquet
+
+import (
+	"slices"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// newColumn allocates a field's rows. Width is the length of its lists.
+func newColumn(f Field, rows, width int) schemas.Column {
+	c := schemas.Column{Name: f.Name, Type: f.Type, Single: f.single}
+	switch f.Type {
+	case schemas.Float:
+		c.Floats = make([]float64, rows)
+		return c
+	case schemas.Int:
+		c.Ints = make([]int64, rows)
+	case schemas.Bool:
+		c.Bools = make([]bool, rows)
+	case schemas.Text:
+		c.Texts = make([]string, rows)
+	case schemas.List:
+		c.Lists = dense.New(rows, width)
+	}
+	c.Null = make([]bool, rows)
+	return c
+}
+
+// trimNulls drops the null marks of the columns that have no null.
+func trimNulls(columns []schemas.Column) {
+	for i, c := range columns {
+		if !slices.Contains(c.Null, true) {
+			columns[i].Null = nil
+		}
+	}
+}
+
+// rowsOf returns a view of the rows from first up to end.
+func rowsOf(c schemas.Column, first, end int) schemas.Column {
+	c.Floats, c.Ints, c.Bools = part(c.Floats, first, end), part(c.Ints, first, end), part(c.Bools, first, end)
+	c.Texts, c.Null = part(c.Texts, first, end), part(c.Null, first, end)
+	if c.Type == schemas.List {
+		c.Lists = c.Lists.View(first, 0, end-first, c.Lists.Cols)
+	}
+	return c
+}
+
+func part[T any](values []T, first, end int) []T {
+	if values == nil {
+		return nil
+	}
+	return values[first:end]
+}
+
+func cellsInRow(columns []schemas.Column) (cells int) {
+	for _, c := range columns {
+		cells += max(1, c.Lists.Cols)
+	}
+	return cells
+}

@@ -1,0 +1,81 @@
+package parquet
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// The keys of a file's metadata.
+const (
+	versionKey = "krr.version"
+	historyKey = "krr.history" // JSON
+	pointsKey  = "krr.points"  // a Parquet file of its own, in base 64
+)
+
+func metadataOf(t schemas.Table) (metadata.KeyValueMetadata, error) {
+	history, err := json.Marshal(append(schemas.History{}, t.History...))
+	if err != nil {
+		return nil, err
+	}
+	pairs := metadata.KeyValueMetadata{
+		{Key: versionKey, Value: new(strconv.Itoa(schemas.Version))},
+		{Key: historyKey, Value: new(string(history))},
+	}
+	if t.Points == nil {
+		return pairs, nil
+	}
+	var points bytes.Buffer
+	if err := write(&points, *t.Points, compress.Codecs.Snappy); err != nil {
+		return nil, err
+	}
+	err = pairs.Append(pointsKey, base64.StdEncoding.EncodeToString(points.Bytes()))
+	return pairs, err
+}
+
+func checkVersion(pairs map[string]string) error {
+	text, ok := pairs[versionKey]
+	if version, err := strconv.Atoi(text); ok && (err != nil || version > schemas.Version) {
+		return fmt.Errorf("the table is in format version %q, and this krr reads up to version %d; install a newer krr", text, schemas.Version)
+	}
+	return nil
+}
+
+// restore gives a table the history and points in its file's metadata.
+func restore(ctx context.Context, t *schemas.Table, pairs map[string]string) error {
+	if history, ok := pairs[historyKey]; ok {
+		if err := json.Unmarshal([]byte(history), &t.History); err != nil {
+			return damaged(fmt.Errorf("%s: %w", historyKey, err))
+		}
+	}
+	if encoded, ok := pairs[pointsKey]; ok {
+		points, err := decodePoints(ctx, encoded)
+		if err != nil {
+			return fmt.Errorf("%s: %w", pointsKey, err)
+		}
+		t.Points = &points
+	}
+	return nil
+}
+
+func decodePoints(ctx context.Context, encoded string) (schemas.Table, error) {
+	data, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return schemas.Table{}, damaged(err)
+	}
+	s, err := openParquet(bytes.NewReader(data))
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	// The points are part of a table that has been admitted; only the machine limits them.
+	return s.whole(job.WithMonitor(ctx, job.Monitor{}))
+}

@@ -1,0 +1,87 @@
+// Package parquet reads and writes tables as Parquet, and reads Arrow IPC.
+//
+// Its errors leave the file's name to the caller.
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/krr-toolkit/krr/io/file"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// Field describes a column of a file.
+type Field struct {
+	Name string
+	// Type is what the column is read as. Decimals and unsigned 64-bit integers
+	// are Float. Nested lists are flattened, and a null entry is NaN.
+	Type schemas.Type
+	// Date marks dates and times, which are read as ISO 8601 text.
+	Date bool
+	// Unreadable names the column's type when no table can hold it.
+	Unreadable string
+
+	single bool // lists of less than double precision
+}
+
+// listOf returns the field whose rows are lists of the element.
+func listOf(element Field) Field {
+	switch {
+	case element.Unreadable != "":
+		return Field{Unreadable: "lists of " + element.Unreadable}
+	case element.Type == schemas.Text:
+		return Field{Unreadable: "lists of text"}
+	}
+	return Field{Type: schemas.List, single: element.single}
+}
+
+// A group is a run of rows stored together: a row group or a record batch.
+type group struct {
+	rows int
+	// open starts on a field, by its index.
+	open func(field int) (*cursor, error)
+	// size returns a field's count of values, and the bytes that its cursor may hold.
+	size func(field int) (values, working int64)
+}
+
+var (
+	parquetMagic     = []byte("PAR1")
+	arrowFileMagic   = []byte("ARROW1\x00\x00")
+	arrowStreamMagic = []byte("\xff\xff\xff\xff")
+)
+
+func startsWith(in *file.Input, magic []byte) bool {
+	head, _ := in.Peek(len(magic))
+	return bytes.Equal(head, magic)
+}
+
+// Is reports whether the input starts as Parquet or Arrow IPC does. It consumes nothing.
+func Is(in *file.Input) bool {
+	return isParquet(in) || startsWith(in, arrowFileMagic) || startsWith(in, arrowStreamMagic)
+}
+
+// isParquet looks past the magic, with which a CSV header could start too, to the control byte that opens a Thrift struct.
+func isParquet(in *file.Input) bool {
+	head, _ := in.Peek(len(parquetMagic) + 1)
+	next, ok := bytes.CutPrefix(head, parquetMagic)
+	return ok && (len(next) == 0 || next[0] < ' ' && !bytes.ContainsAny(next, "\t\r\n") || next[0] == '&')
+}
+
+var errCutShort = errors.New("the table is cut short, so whatever wrote or copied it did not finish; make it again")
+
+func damaged(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return errCutShort
+	}
+	return fmt.Errorf("the file is damaged (%w); write or copy it again", err)
+}
+
+// rescue, deferred, turns the library's panics on odd files into errors.
+func rescue(err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(fmt.Errorf("%v", cause))
+	}
+}
