@@ -28,7 +28,7 @@ func arrowField(t arrow.DataType) Field {
 	case arrow.FLOAT64, arrow.UINT64, arrow.NULL, arrow.DECIMAL32, arrow.DECIMAL64, arrow.DECIMAL128, arrow.DECIMAL256:
 		return Field{Type: schemas.Float}
 	case arrow.INT8, arrow.INT16, arrow.INT32, arrow.INT64, arrow.UINT8, arrow.UINT16, arrow.UINT32, arrow.DURATION:
-		return Field{Type: schemas.Int}
+		return Field{Type: schemas.Int, Bytes: id == arrow.UINT8}
 	case arrow.BOOL:
 		return Field{Type: schemas.Bool}
 	case arrow.STRING, arrow.LARGE_STRING, arrow.STRING_VIEW:

@@ -6,8 +6,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-
-	"github.com/krr-toolkit/krr/schemas"
 )
 
 func openArrowFile(data randomAccess) (*Scanner, error) {
@@ -50,7 +48,7 @@ func arrowScanner(schema *arrow.Schema, batchAt func(int) (arrow.RecordBatch, er
 	s := &Scanner{Rows: -1, metadata: schema.Metadata().ToMap()}
 	for _, stored := range schema.Fields() {
 		f := arrowField(stored.Type)
-		f.Name, f.single = stored.Name, f.single && f.Type == schemas.List
+		f.Name = stored.Name
 		s.Fields = append(s.Fields, f)
 	}
 	guarded := func(i int) (batch arrow.RecordBatch, err error) {

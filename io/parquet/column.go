@@ -9,7 +9,7 @@ import (
 
 // newColumn allocates a field's rows. Width is the length of its lists.
 func newColumn(f Field, rows, width int) schemas.Column {
-	c := schemas.Column{Name: f.Name, Type: f.Type, Single: f.single}
+	c := schemas.Column{Name: f.Name, Type: f.Type, Single: f.single && f.Type == schemas.List}
 	switch f.Type {
 	case schemas.Float:
 		c.Floats = make([]float64, rows)

@@ -55,8 +55,6 @@ func leafOf(column *schema.Column, root schema.Node) leaf {
 	}
 	if l.entryFrom > 0 {
 		l.Field = listOf(l.Field)
-	} else {
-		l.single = false
 	}
 	return l
 }
@@ -87,7 +85,9 @@ func valuesOf(column *schema.Column) leaf {
 		if !logical.IsSigned() && physical == pq.Types.Int64 {
 			return floatLeaf(false, func(v int64) float64 { return float64(uint64(v)) })
 		} else if !logical.IsSigned() {
-			return intLeaf(func(v int32) int64 { return int64(uint32(v)) })
+			l := intLeaf(func(v int32) int64 { return int64(uint32(v)) })
+			l.Bytes = logical.BitWidth() == 8
+			return l
 		}
 	case schema.IntervalLogicalType:
 		return leaf{Field: Field{Unreadable: "intervals"}}

@@ -42,29 +42,34 @@ func metadataOf(t schemas.Table) (metadata.KeyValueMetadata, error) {
 	return pairs, err
 }
 
-func checkVersion(pairs map[string]string) error {
-	text, ok := pairs[versionKey]
+// readMetadata refuses a newer format, and keeps the history.
+func (s *Scanner) readMetadata() error {
+	text, ok := s.metadata[versionKey]
 	if version, err := strconv.Atoi(text); ok && (err != nil || version > schemas.Version) {
-		return fmt.Errorf("the table is in format version %q, and this krr reads up to version %d; install a newer krr", text, schemas.Version)
+		return fmt.Errorf("the table is in format version %s, and this krr reads up to version %d; install a newer krr", text, schemas.Version)
+	}
+	if history, ok := s.metadata[historyKey]; ok {
+		if err := json.Unmarshal([]byte(history), &s.history); err != nil {
+			return damaged(fmt.Errorf("%s: %w", historyKey, err))
+		}
 	}
 	return nil
 }
 
-// restore gives a table the history and points in its file's metadata.
-func restore(ctx context.Context, t *schemas.Table, pairs map[string]string) error {
-	if history, ok := pairs[historyKey]; ok {
-		if err := json.Unmarshal([]byte(history), &t.History); err != nil {
-			return damaged(fmt.Errorf("%s: %w", historyKey, err))
-		}
+// History returns the steps that made the table, if krr wrote it.
+func (s *Scanner) History() schemas.History { return s.history }
+
+// points returns the table of points in the metadata, or nil.
+func (s *Scanner) points(ctx context.Context) (*schemas.Table, error) {
+	encoded, ok := s.metadata[pointsKey]
+	if !ok {
+		return nil, nil
 	}
-	if encoded, ok := pairs[pointsKey]; ok {
-		points, err := decodePoints(ctx, encoded)
-		if err != nil {
-			return fmt.Errorf("%s: %w", pointsKey, err)
-		}
-		t.Points = &points
+	points, err := decodePoints(ctx, encoded)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", pointsKey, err)
 	}
-	return nil
+	return &points, nil
 }
 
 func decodePoints(ctx context.Context, encoded string) (schemas.Table, error) {

@@ -21,10 +21,12 @@ type Field struct {
 	Type schemas.Type
 	// Date marks dates and times, which are read as ISO 8601 text.
 	Date bool
+	// Bytes marks unsigned 8-bit integers, or lists of them, as images are stored.
+	Bytes bool
 	// Unreadable names the column's type when no table can hold it.
 	Unreadable string
 
-	single bool // lists of less than double precision
+	single bool // of less than double precision
 }
 
 // listOf returns the field whose rows are lists of the element.
@@ -35,7 +37,7 @@ func listOf(element Field) Field {
 	case element.Type == schemas.Text:
 		return Field{Unreadable: "lists of text"}
 	}
-	return Field{Type: schemas.List, single: element.single}
+	return Field{Type: schemas.List, Bytes: element.Bytes, single: element.single}
 }
 
 // A group is a run of rows stored together: a row group or a record batch.

@@ -24,7 +24,8 @@ func Read(ctx context.Context, in *file.Input) (schemas.Table, error) {
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	err = restore(ctx, &t, s.metadata)
+	t.History = s.history
+	t.Points, err = s.points(ctx)
 	return t, err
 }
 

@@ -19,6 +19,7 @@ type Scanner struct {
 	Rows int64
 
 	metadata map[string]string
+	history  schemas.History
 	groups   iter.Seq2[group, error]
 }
 
@@ -36,7 +37,7 @@ func NewScanner(in *file.Input) (s *Scanner, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, checkVersion(s.metadata)
+	return s, s.readMetadata()
 }
 
 func openRandom(in *file.Input) (*Scanner, error) {
