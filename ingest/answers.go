@@ -1,0 +1,160 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// answers sets the points' targets and label.
+func (b *builder) answers(ctx context.Context, p *schemas.Points) (err error) {
+	if b.one(target) >= 0 {
+		if p.Y, err = b.targets(ctx); err != nil {
+			return err
+		}
+	}
+	coded := b.one(target) < 0 || len(b.Positive) > 0 || b.ownY && p.HasClasses()
+	i := b.one(label)
+	if i >= 0 {
+		b.step.Set("label", b.slots[i].Name)
+		p.Carried = append(p.Carried, b.labelColumn(b.pile.column(i)))
+	}
+	switch {
+	case i >= 0 && coded:
+		p.Y, err = b.classes(ctx, b.slots[i], p.Carried[0])
+	case b.one(target) >= 0:
+		b.finishTargets(p.Y)
+	default:
+		b.step.Sayf("nothing to predict (--target or --label names it)")
+	}
+	return err
+}
+
+func (b *builder) targets(ctx context.Context) (_ dense.Matrix, err error) {
+	var blocks []block
+	width := 0
+	for _, i := range b.with(target) {
+		s := b.slots[i]
+		next := block{slot: i, at: width, width: max(1, s.width)}
+		if s.text || s.categorical {
+			if next.values, err = numbersOf(s, b.pile.column(i), b.seq, "a target is a number, and classes are named with --label"); err != nil {
+				return dense.Matrix{}, err
+			}
+		}
+		blocks, width = append(blocks, next), width+next.width
+	}
+	return b.matrix(ctx, blocks, width)
+}
+
+// finishTargets centres the targets if they should be, and records the choice.
+func (b *builder) finishTargets(y dense.Matrix) {
+	var names []string
+	for _, i := range b.with(target) {
+		names = append(names, b.slots[i].Name)
+	}
+	if !b.ownY {
+		b.step.Set("target", names)
+	}
+	said := "target " + listed(names, "and")
+	if b.Center == nil && !b.ownY || b.Center != nil && *b.Center {
+		center(y, b.measure)
+		b.step.Set("center", true)
+		said += ", centred"
+	} else {
+		b.step.Set("no-center", true)
+	}
+	b.step.Sayf("%s", said)
+}
+
+// labelColumn keeps the type of labels that are whole numbers, and makes the others text.
+func (b *builder) labelColumn(c schemas.Column) schemas.Column {
+	c.Name = "label"
+	fractional := slices.ContainsFunc(c.Floats, func(v float64) bool { return !whole(v) })
+	if c.Type == schemas.Int || c.Type == schemas.Float && !fractional && !b.untypedLabel || c.Type == schemas.Text && !b.untypedLabel {
+		return c
+	}
+	names := schemas.Texts(c.Name, make([]string, c.Len()))
+	for row := range names.Texts {
+		names.Texts[row] = category(c, row)
+	}
+	if numbers := Retyped(names); numbers.Type == schemas.Int {
+		return numbers
+	}
+	return names
+}
+
+// classes codes labels: ±1 for two classes or two groups, and one-hot for more.
+func (b *builder) classes(ctx context.Context, s *slot, labels schemas.Column) (dense.Matrix, error) {
+	levels, _ := levelsOf(labels, nil)
+	if len(b.Classes) > 0 {
+		levels = sortedLevels(categorySet(b.Classes))
+	}
+	if err := b.checkLevels(s, levels); err != nil {
+		return dense.Matrix{}, err
+	}
+	codes, positive := codesOf(labels, levels), categorySet(b.Positive)
+	if len(positive) == 0 && len(levels) > 2 {
+		b.step.Sayf("%s, one-hot", count(len(levels), "class"))
+		return b.matrix(ctx, []block{{slot: b.one(label), width: len(levels), codes: codes}}, len(levels))
+	}
+	if len(positive) == 0 {
+		positive[levels[len(levels)-1]] = true
+	}
+	y := dense.New(len(codes), 1)
+	for row, code := range codes {
+		if y.Data[row] = -1; positive[levels[code]] {
+			y.Data[row] = 1
+		}
+	}
+	said := listed(sortedLevels(positive), "and") + " coded +1"
+	if negative := slices.DeleteFunc(levels, func(level string) bool { return positive[level] }); len(negative) > 0 {
+		said = listed(negative, "and") + " coded −1, " + said
+	}
+	b.step.Sayf("%s", said)
+	if slices.Min(y.Data) == slices.Max(y.Data) {
+		b.step.Warnf("every row has the same answer, so there is nothing to learn; if the rows are sorted by class, use --subsample and not --head")
+	}
+	return y, nil
+}
+
+func (b *builder) checkLevels(s *slot, levels []string) error {
+	measured := slices.ContainsFunc(levels, func(level string) bool {
+		_, number := parseNumber(level)
+		return number && strings.Contains(level, ".")
+	})
+	switch {
+	case len(b.Positive) > 0:
+	case len(levels) > maxLevels:
+		return fmt.Errorf("%s has %s, and at most %d are coded one-hot; if it holds numbers use --target, or else choose with --classes",
+			s.title(), count(len(levels), "class"), maxLevels)
+	case measured && len(levels) > 20 && !s.categorical:
+		return fmt.Errorf("%s has %d different numbers, with fractions; predict it with --target, or name it in --categorical if they are classes", s.title(), len(levels))
+	}
+	return checkSpellings(s, levels)
+}
+
+// checkClassesMet refuses a class that the options name and no row has.
+func (g *gatherer) checkClassesMet() error {
+	for i, names := range [][]string{g.Classes, g.Positive} {
+		for _, name := range slices.Sorted(maps.Keys(categorySet(names))) {
+			if g.wanted != nil && !g.wanted[name] {
+				return fmt.Errorf("--positive has class %q, which --classes leaves out", name)
+			}
+			// Under --head a real class may simply not have come yet.
+			switch problem := fmt.Sprintf("%s: none of the %s read has class %q; %s", [...]string{"--classes", "--positive"}[i],
+				count(g.rows, "row"), name, suggest("classes", name, sortedLevels(g.met))); {
+			case g.met[name]:
+			case g.train.full():
+				g.step.Warnf("%s", problem)
+			default:
+				return fmt.Errorf("%s", problem)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// maxLevels is the most classes or categories that are coded one-hot.
+const maxLevels = 1000
+
+// category returns a value as the name of a category. Whole numbers have one spelling: +1 and 1.0 are 1.
+func category(c schemas.Column, row int) string {
+	switch {
+	case c.Type == schemas.Text:
+		return canonical(c.Texts[row])
+	case c.Type == schemas.Float && whole(c.Floats[row]):
+		return strconv.FormatInt(int64(c.Floats[row]), 10)
+	}
+	return c.Text(row)
+}
+
+func canonical(text string) string {
+	// A code such as 1E3 is no number, but 1.0e+03 is.
+	if !strings.ContainsAny(text, ".+") || zeroPadded(text) {
+		return text
+	}
+	if v, ok := parseNumber(text); ok && whole(v) && math.Abs(v) < 1<<53 {
+		return strconv.FormatInt(int64(v), 10)
+	}
+	return text
+}
+
+func categorySet(names []string) map[string]bool {
+	set := map[string]bool{}
+	for _, name := range names {
+		set[canonical(strings.TrimSpace(name))] = true
+	}
+	return set
+}
+
+// levelsOf returns the categories of a column in order, and how many rows have
+// one. With weights, it looks only at the rows that have some.
+func levelsOf(c schemas.Column, weights []float64) (levels []string, filled int) {
+	set := map[string]bool{}
+	for row := range c.Len() {
+		if !c.IsNull(row) && (weights == nil || weights[row] > 0) {
+			set[category(c, row)] = true
+			filled++
+		}
+	}
+	return sortedLevels(set), filled
+}
+
+// sortedLevels orders categories by value if they are all numbers, and otherwise as text.
+func sortedLevels(set map[string]bool) []string {
+	levels, value := slices.Sorted(maps.Keys(set)), map[string]float64{}
+	for _, level := range levels {
+		v, ok := parseNumber(level)
+		if !ok {
+			return levels
+		}
+		value[level] = v
+	}
+	slices.SortStableFunc(levels, func(a, b string) int { return cmp.Compare(value[a], value[b]) })
+	return levels
+}
+
+// Codes of rows that have no level.
+const (
+	codeMissing = -1
+	codeUnseen  = -2
+)
+
+// codesOf returns each row's place among the levels.
+func codesOf(c schemas.Column, levels []string) []int32 {
+	place := make(map[string]int32, len(levels))
+	for i, level := range levels {
+		place[level] = int32(i)
+	}
+	codes := make([]int32, c.Len())
+	for row := range codes {
+		var ok bool
+		if c.IsNull(row) {
+			codes[row] = codeMissing
+		} else if codes[row], ok = place[category(c, row)]; !ok {
+			codes[row] = codeUnseen
+		}
+	}
+	return codes
+}
+
+// checkSpellings refuses levels that are probably one word typed in two ways.
+func checkSpellings(s *slot, levels []string) error {
+	first := map[string]string{}
+	for _, level := range levels {
+		key := strings.TrimSuffix(folded(level), ".")
+		if other, ok := first[key]; ok && utf8.RuneCountInString(key) > 1 && !s.categorical {
+			return fmt.Errorf("%s has both %q and %q; spell them alike, or name it in --categorical if they differ", s.title(), other, level)
+		}
+		first[key] = level
+	}
+	return nil
+}
+
+// quantity matches a number with a currency before it or a unit after it, and captures those.
+var quantity = regexp.MustCompile(`^[-+−]?(\p{Sc}?) ?[-+−]?[.,]?\d[\d.,'\x{a0} ]*(?:[eE][-+]?\d+)?(\D{0,12})$`)
+
+// numberLike reports whether most levels are numbers, bare or all in one unit.
+func numberLike(levels []string) bool {
+	inUnit := map[string]int{}
+	for _, level := range levels {
+		if m := quantity.FindStringSubmatch(level); m != nil {
+			inUnit[m[1]+m[2]]++
+		}
+	}
+	for unit, n := range inUnit {
+		// One-hot columns lose nothing of two values, such as "36 months" and "60 months".
+		if 2*n > len(levels) && (unit == "" || n > 2) {
+			return true
+		}
+	}
+	return false
+}
+
+// numbersOf reads a column as numbers, whether stored as such or as text. seq gives the rows' places.
+func numbersOf(s *slot, c schemas.Column, seq []int64, remedy string) ([]float64, error) {
+	if c.Type != schemas.Text {
+		return c.Numbers()
+	}
+	values := make([]float64, c.Len())
+	for row, text := range c.Texts {
+		var ok bool
+		if c.IsNull(row) {
+			values[row] = nan
+		} else if values[row], ok = parseNumber(strings.TrimSpace(text)); !ok {
+			return nil, fmt.Errorf("row %d: %s is %.40q, which is not a plain number; %s", seq[row]+1, s.title(), text, remedy)
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,255 @@
+package ingest
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// rows is some rows, with a column for each slot of the plan.
+type rows struct {
+	columns []schemas.Column
+	seq     []int64 // each row's place among all the rows read, from 0
+	source  string  // where they came from
+	start   int64   // the place of that source's first row
+}
+
+func (b rows) len() int { return len(b.seq) }
+
+// take returns the given rows, sharing no memory with the others.
+func (b rows) take(picks []int) rows {
+	if len(picks) == b.len() {
+		return b
+	}
+	out := rows{columns: make([]schemas.Column, len(b.columns)), seq: schemas.Ints("", b.seq).Take(picks).Ints}
+	for i, c := range b.columns {
+		if c.Len() == 0 {
+			continue
+		}
+		out.columns[i] = c.Take(picks)
+		for j, text := range out.columns[i].Texts {
+			out.columns[i].Texts[j] = strings.Clone(text)
+		}
+	}
+	return out
+}
+
+// size returns about how many bytes the rows hold.
+func (b rows) size() float64 {
+	size := 8 * len(b.seq)
+	for _, c := range b.columns {
+		size += 8*(len(c.Floats)+len(c.Ints)+len(c.Lists.Data)) + 16*len(c.Texts)
+		for _, text := range c.Texts {
+			size += len(text)
+		}
+	}
+	return float64(size)
+}
+
+// pile is rows in pieces.
+type pile []rows
+
+func (p pile) column(slot int) schemas.Column {
+	parts := make([]schemas.Column, len(p))
+	for i, b := range p {
+		parts[i] = b.columns[slot]
+	}
+	return Concat(parts)
+}
+
+func (p pile) seq() (seq []int64) {
+	for _, b := range p {
+		seq = append(seq, b.seq...)
+	}
+	return seq
+}
+
+// joined returns the pile in one piece.
+func (p pile) joined() rows {
+	all := rows{columns: make([]schemas.Column, len(p[0].columns)), seq: p.seq()}
+	for slot := range all.columns {
+		all.columns[slot] = p.column(slot)
+	}
+	return all
+}
+
+// slice returns rows [from, to) of a column, sharing its memory.
+func slice(c schemas.Column, from, to int) schemas.Column {
+	c.Floats, c.Ints, c.Bools = cut(c.Floats, from, to), cut(c.Ints, from, to), cut(c.Bools, from, to)
+	c.Texts, c.Null = cut(c.Texts, from, to), cut(c.Null, from, to)
+	if c.Lists.Rows > 0 {
+		c.Lists = c.Lists.View(from, 0, to-from, c.Lists.Cols)
+	}
+	return c
+}
+
+func cut[T any](values []T, from, to int) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	return values[from:to]
+}
+
+func hasValues(c schemas.Column) bool {
+	for i := range c.Len() {
+		if !c.IsNull(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// commonType returns the narrowest type that holds the values of all the parts.
+func commonType(parts []schemas.Column) schemas.Type {
+	common, seen := parts[0].Type, false
+	for _, c := range parts {
+		switch {
+		case !hasValues(c):
+		case !seen || c.Type == common:
+			common, seen = c.Type, true
+		case c.Type >= schemas.Text || common >= schemas.Text:
+			common = schemas.Text
+		default:
+			common = schemas.Float
+		}
+	}
+	return common
+}
+
+// Concat joins the parts of a column end to end, in the narrowest type that
+// holds them all. Short lists are filled with zeros.
+func Concat(parts []schemas.Column) schemas.Column {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	n, width := 0, 0
+	for _, c := range parts {
+		n, width = n+c.Len(), max(width, c.Lists.Cols)
+	}
+	out := blank(parts[0].Name, commonType(parts), n, width)
+	at := 0
+	for _, c := range parts {
+		if c.Type == out.Type && c.Null == nil && c.Type != schemas.List && c.Len() > 0 {
+			copyTo(slice(out, at, n), c)
+		} else {
+			convertTo(&out, at, c)
+		}
+		at += c.Len()
+	}
+	return out
+}
+
+func blank(name string, t schemas.Type, n, width int) schemas.Column {
+	switch t {
+	case schemas.Float:
+		return schemas.Floats(name, make([]float64, n))
+	case schemas.Int:
+		return schemas.Ints(name, make([]int64, n))
+	case schemas.Bool:
+		return schemas.Bools(name, make([]bool, n))
+	case schemas.Text:
+		return schemas.Texts(name, make([]string, n))
+	}
+	return schemas.Lists(name, dense.New(n, width))
+}
+
+func copyTo(dst, src schemas.Column) {
+	copy(dst.Floats, src.Floats)
+	copy(dst.Ints, src.Ints)
+	copy(dst.Bools, src.Bools)
+	copy(dst.Texts, src.Texts)
+}
+
+// convertTo writes c into out from row at, one value at a time.
+func convertTo(out *schemas.Column, at int, c schemas.Column) {
+	if out.Type == schemas.Float {
+		values, _ := c.Numbers()
+		copy(out.Floats[at:], values)
+		return
+	}
+	for i := range c.Len() {
+		switch {
+		case c.IsNull(i):
+			if out.Null == nil {
+				out.Null = make([]bool, out.Len())
+			}
+			out.Null[at+i] = true
+		case out.Type == schemas.Int:
+			out.Ints[at+i] = c.Ints[i]
+		case out.Type == schemas.Bool:
+			out.Bools[at+i] = c.Bools[i]
+		case out.Type == schemas.Text:
+			out.Texts[at+i] = c.Text(i)
+		default:
+			copy(out.Lists.Row(at+i), c.Lists.Row(i))
+		}
+	}
+}
+
+// Retyped returns a column of text as whole numbers, numbers or booleans when
+// that loses nothing. Codes such as 007 and integers too long to be exact stay text.
+func Retyped(c schemas.Column) schemas.Column {
+	if c.Type != schemas.Text {
+		return c
+	}
+	if values, ok := parseAll(c, func(s string) (int64, bool) {
+		v, err := strconv.ParseInt(s, 10, 64)
+		return v, err == nil && !zeroPadded(s)
+	}); ok && hasValues(c) {
+		return schemas.Column{Name: c.Name, Type: schemas.Int, Ints: values, Null: c.Null}
+	}
+	if values, ok := parseAll(c, func(s string) (float64, bool) {
+		if v, err := strconv.ParseFloat(s, 64); err == nil && math.IsInf(v, 0) {
+			return v, true
+		}
+		v, ok := parseNumber(s)
+		return v, ok && !zeroPadded(s) && (math.Abs(v) <= 1<<53 || strings.ContainsAny(s, ".eE"))
+	}); ok {
+		for i, null := range c.Null {
+			if null {
+				values[i] = math.NaN()
+			}
+		}
+		return schemas.Floats(c.Name, values)
+	}
+	if values, ok := parseAll(c, func(s string) (bool, bool) { return s == "true", s == "true" || s == "false" }); ok {
+		return schemas.Column{Name: c.Name, Type: schemas.Bool, Bools: values, Null: c.Null}
+	}
+	return c
+}
+
+func parseAll[T any](c schemas.Column, parse func(string) (T, bool)) ([]T, bool) {
+	values := make([]T, len(c.Texts))
+	for i, text := range c.Texts {
+		var ok bool
+		if values[i], ok = parse(text); !ok && !c.IsNull(i) {
+			return nil, false
+		}
+	}
+	return values, true
+}
+
+// parseNumber reads a finite decimal number.
+func parseNumber(text string) (float64, bool) {
+	if text == "" || strings.Trim(text, "0123456789+-.eE") != "" {
+		return 0, false
+	}
+	v, err := strconv.ParseFloat(text, 64)
+	return v, err == nil
+}
+
+func zeroPadded(text string) bool {
+	return len(text) > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9'
+}
+
+func sequence(from int64, n int) []int64 {
+	seq := slices.Grow([]int64{}, n)
+	for i := range int64(n) {
+		seq = append(seq, from+i)
+	}
+	return seq
+}

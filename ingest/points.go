@@ -1,0 +1,153 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// builder turns the rows that were gathered into a dataset.
+type builder struct {
+	*plan
+	pile    pile // training rows, then test rows
+	seq     []int64
+	bytes   float64
+	measure []float64 // the training measure
+	// testFrom is the place in the stream of the first row that came from a test source, or −1.
+	testFrom     int64
+	untypedLabel bool
+}
+
+func (b *builder) dataset(ctx context.Context) (d schemas.Dataset, err error) {
+	if d.ID, err = b.ids(); err != nil {
+		return d, err
+	}
+	if err := b.weigh(&d.Points); err != nil {
+		return d, err
+	}
+	if err := d.Points.Validate(); err != nil {
+		return d, err
+	}
+	b.measure = d.TrainMeasure()
+	if d.X, err = b.features(ctx); err != nil {
+		return d, err
+	}
+	if err := b.answers(ctx, &d.Points); err != nil {
+		return d, err
+	}
+	d.Carried = b.carry(d.Carried)
+	return b.inOrder(d), nil
+}
+
+// numbers returns the column that has a role, or nil.
+func (b *builder) numbers(r role, remedy string) ([]float64, error) {
+	i := b.one(r)
+	if i < 0 {
+		return nil, nil
+	}
+	values, err := numbersOf(b.slots[i], b.pile.column(i), b.seq, remedy)
+	return slices.Clone(values), err
+}
+
+func (b *builder) fromTestSource(row int) bool { return b.testFrom >= 0 && b.seq[row] >= b.testFrom }
+
+// ids returns the rows' places, or a dataset table's own ids. Rows from a test source continue the count.
+func (b *builder) ids() ([]int64, error) {
+	i := b.one(identity)
+	if i < 0 {
+		return b.seq, nil
+	}
+	c := b.pile.column(i)
+	ids := slices.Clone(c.Ints)
+	if c.Type != schemas.Int {
+		const remedy = `a dataset's ids are whole numbers, so rename that column or name it in --drop`
+		values, err := b.numbers(identity, remedy)
+		if err != nil {
+			return nil, err
+		}
+		for row, v := range values {
+			if !whole(v) {
+				return nil, fmt.Errorf(`row %d: "id" is %g; %s`, b.seq[row]+1, v, remedy)
+			}
+			ids = append(ids, int64(v))
+		}
+	}
+	next, taken := b.testFrom, make(map[int64]bool, len(ids))
+	for row, id := range ids {
+		switch {
+		case b.fromTestSource(row):
+			ids[row] = next + b.seq[row] - b.testFrom
+		case taken[id]:
+			return nil, fmt.Errorf("row %d repeats id %d; give --drop id to number the rows afresh", b.seq[row]+1, id)
+		default:
+			next, taken[id] = max(next, id+1), true
+		}
+	}
+	return ids, nil
+}
+
+// weigh sets the weights. With a test source, training covers only the other rows and testing only its own.
+func (b *builder) weigh(p *schemas.Points) (err error) {
+	const remedy = "a weight is a number, zero or more"
+	if p.TrainWeight, err = b.numbers(trainWeight, remedy); err != nil {
+		return err
+	}
+	if p.TestWeight, err = b.numbers(testWeight, remedy); err != nil {
+		return err
+	}
+	for flag, name := range map[string]string{"train-weight": b.TrainWeight, "test-weight": b.TestWeight} {
+		if name != "" {
+			b.step.Set(flag, name)
+		}
+	}
+	if b.testFrom < 0 {
+		return nil
+	}
+	for _, weights := range []*[]float64{&p.TrainWeight, &p.TestWeight} {
+		if *weights == nil {
+			*weights = slices.Repeat([]float64{1}, len(b.seq))
+		}
+	}
+	for row := range b.seq {
+		if b.fromTestSource(row) {
+			p.TrainWeight[row] = 0
+		} else {
+			p.TestWeight[row] = 0
+		}
+	}
+	return nil
+}
+
+// carry adds the kept columns after the label, with "kept_" before each name that is taken.
+func (b *builder) carry(carried []schemas.Column) []schemas.Column {
+	for _, i := range b.with(kept) {
+		c := b.pile.column(i)
+		if b.header.Untyped {
+			c = Retyped(c)
+		}
+		c.Name = b.slots[i].Name
+		if c.Name == "" || schemas.Reserved(c.Name) || indexName.MatchString(c.Name) && c.Name[0] == '_' {
+			c.Name = "kept_" + cmp.Or(c.Name, "index")
+		}
+		if carried = schemas.Beside(carried, c); carried[len(carried)-1].Name == "label" {
+			carried = slices.Insert(carried[:len(carried)-1], 0, c)
+		}
+	}
+	return carried
+}
+
+// inOrder restores the source's order when a table's own test rows lay among its training rows.
+func (b *builder) inOrder(d schemas.Dataset) schemas.Dataset {
+	if slices.IsSorted(b.seq) {
+		return d
+	}
+	order := make([]int, len(b.seq))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(b.seq[i], b.seq[j]) })
+	return schemas.Dataset{Points: d.Take(order), X: d.X.Take(order, nil)}
+}

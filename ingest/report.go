@@ -1,0 +1,70 @@
+package ingest
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+)
+
+// reportRows says how many rows were kept and where the others went.
+func (g *gatherer) reportRows() {
+	said := count(g.train.held, "row")
+	if g.test.held > 0 {
+		said = count(g.train.held, "training row") + " and " + count(g.test.held, "test row")
+	}
+	if int64(g.train.held+g.test.held) < g.rows {
+		said += fmt.Sprintf(" of %s read", humanize.Comma(g.rows))
+	}
+	if g.otherClass > 0 {
+		said += fmt.Sprintf(", %s of other classes", humanize.Comma(g.otherClass))
+	}
+	dropped, worst := g.dropped()
+	if dropped > 0 {
+		said += fmt.Sprintf(", %s dropped for missing values", humanize.Comma(dropped))
+	}
+	if g.Unique && g.Subsample+g.TestSubsample > 0 {
+		said += ", drawn among distinct rows"
+	} else if g.Unique {
+		said += ", " + count(g.train.repeats+g.test.repeats, "repeat") + " dropped"
+	}
+	g.step.Sayf("%s", said)
+	if 10*dropped > g.rows-g.otherClass {
+		g.step.Warnf("%s of %s were dropped for missing values, most often in %s%s",
+			humanize.Comma(dropped), count(g.rows-g.otherClass, "row"), worst.title(), worst.missingRemedy())
+	}
+	if g.Subsample > g.train.held {
+		g.step.Sayf("that is all there are for --subsample %d", g.Subsample)
+	}
+}
+
+func (s *slot) missingRemedy() string {
+	if s.role != feature {
+		return ""
+	}
+	return "; name it in --drop, or give --missing mean"
+}
+
+// noneLeft explains why a set of rows is empty.
+func (g *gatherer) noneLeft(set string) error {
+	if dropped, worst := g.dropped(); dropped > 0 {
+		return fmt.Errorf("no %s row is left after dropping %s for missing values, most often in %s%s",
+			set, count(dropped, "row"), worst.title(), worst.missingRemedy())
+	}
+	return fmt.Errorf("it has no %s rows of any weight in the classes asked for", set)
+}
+
+// reportRest tells of repeats and of what was passed over, and records the options.
+func (b *builder) reportRest() {
+	if repeats := b.repeats(b.pile, len(b.seq)); repeats > 0 && b.Unique {
+		b.step.Sayf("%s repeating training rows, which flatters held-out errors", count(repeats, "test row"))
+	} else if repeats > 0 {
+		b.step.Sayf("%s: repeats flatter held-out errors, and --unique drops them", count(repeats, "repeated row"))
+	}
+	for _, note := range b.notes {
+		b.step.Sayf("%s", note)
+	}
+	if b.leftOut != nil {
+		b.step.Warnf("%s (--features uses a column anyway, --keep carries it, --drop omits it quietly)", b.reportLeftOut())
+	}
+	b.record(b.step)
+}

@@ -1,0 +1,229 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+const (
+	// screenRows is how many leading rows decide that a column is an identifier,
+	// a date or empty. A wide table is judged on screenCells.
+	screenRows, screenCells = 10_000, 1 << 20
+	// counterRows is the shortest run of 1, 2, 3, … that is taken for a row counter.
+	counterRows = 30
+)
+
+const months = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
+
+var (
+	indexName = regexp.MustCompile(`(?i)^(|unnamed: ?\d+(\.\d+)?|__index_level_\d+__|row[ _.]?names?)$`)
+	idName    = regexp.MustCompile(`(?i:(^|[ _.-])(id|uuid|guid)$|^id[ _.-]|^rowid$)|[a-z]I[dD]$`)
+	// A serialName marks an identifier only when the values are all different.
+	serialName = regexp.MustCompile(`(?i)(^|[ _.-])(index|idx|row|no\.?|nr|num|number|key|serial|code|#)$|^row_?num`)
+	dateName   = regexp.MustCompile(`(?i:(^|[ _.-])(date|datetime|timestamp)($|[ _.-])|_at$)|[a-z](Date|Timestamp)$`)
+	timeName   = regexp.MustCompile(`(?i)time|epoch|created|updated|(^|_)ts$`)
+	dateText   = regexp.MustCompile(`(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(` +
+		`\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|(19|20)\d\d[-/](0[1-9]|1[0-2])|\d{8}T\d{4,6}|\d\d?:\d\d(:\d\d(\.\d+)?)?|` +
+		`\d\d?[- ]?` + months + `[- ,]*\d{2,4}|` + months + `[- ](\d\d?(st|nd|rd|th)?,? )?\d{2,4})($|[T ,Z])`)
+)
+
+func identifierName(name string) bool { return indexName.MatchString(name) || idName.MatchString(name) }
+
+// screenLength returns how many rows screen wants to see.
+func (p *plan) screenLength() int {
+	suspects := 0
+	for _, s := range p.slots {
+		if s.suspect() {
+			suspects++
+		}
+	}
+	if suspects == 0 {
+		return 0
+	}
+	return min(screenRows, max(200, screenCells/suspects))
+}
+
+func (s *slot) suspect() bool { return s.role == feature && !s.named && !s.List }
+
+// screen leaves out the columns that the first rows show to be no features.
+func (p *plan) screen(first []rows) error {
+	length := p.screenLength()
+	for i, s := range p.slots {
+		if !s.suspect() || len(first) == 0 {
+			continue
+		}
+		var parts []schemas.Column
+		left := length
+		for _, b := range first {
+			parts = append(parts, slice(b.columns[i], 0, min(left, b.len())))
+			left -= min(left, b.len())
+		}
+		c := Concat(parts)
+		if reason := unfit(s.Name, c); reason != "" {
+			p.leaveOut(s, reason)
+		} else if values, err := c.Numbers(); err == nil && len(values) >= counterRows && whole(values[0]) {
+			s.origin = int64(values[0])
+			s.counter = countsFrom(s.origin, values)
+		}
+	}
+	return p.needFeatures()
+}
+
+// unfit returns why a column is no feature, or "".
+func unfit(name string, c schemas.Column) string {
+	if !hasValues(c) {
+		return fmt.Sprintf("has no value in the first %s", count(c.Len(), "row"))
+	}
+	if c.Type == schemas.Text {
+		return unfitText(name, c)
+	}
+	values, err := c.Numbers()
+	if err != nil || c.Type == schemas.Bool {
+		return ""
+	}
+	all := func(is func(float64) bool) bool {
+		return !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) && !is(v) })
+	}
+	distinct := func() bool { return len(slices.Compact(slices.Sorted(slices.Values(values)))) == len(values) }
+	switch {
+	case name == "" || strings.HasPrefix(name, "__index_level_"):
+		return "is the table's index"
+	case all(whole) && (identifierName(name) || serialName.MatchString(name) && distinct()):
+		return "is an identifier"
+	case all(compactDate), all(epoch) && timeName.MatchString(name), all(serialDate) && dateName.MatchString(name):
+		return "holds dates"
+	}
+	return ""
+}
+
+func unfitText(name string, c schemas.Column) string {
+	levels, filled := levelsOf(c, nil)
+	dates := 0
+	for _, level := range levels {
+		if dateText.MatchString(level) {
+			dates++
+		}
+	}
+	allDifferent := len(levels) == filled && filled > 2
+	switch {
+	case 2*dates > len(levels):
+		return "holds dates or times"
+	case indexName.MatchString(name):
+		return "is the table's index"
+	case !identifierName(name) && numberLike(levels):
+		return "" // it is read as numbers, or refused, when the features are laid out
+	case allDifferent:
+		return "has different text on every row"
+	case filled >= 50 && 2*len(levels) > filled:
+		return "has different text on most rows"
+	}
+	return ""
+}
+
+func whole(v float64) bool { return v == math.Trunc(v) && math.Abs(v) < 1<<63 }
+
+// compactDate reports whether v reads as a date such as 20240131.
+func compactDate(v float64) bool {
+	if v < 1900_00_00 || v > 2100_00_00 || !whole(v) {
+		return false
+	}
+	_, err := time.Parse("20060102", fmt.Sprint(int(v)))
+	return err == nil
+}
+
+// epoch reports whether v counts seconds, or their thousandths and so on, from 1970 to between 1985 and 2065.
+func epoch(v float64) bool {
+	for range 3 {
+		if v > 3e9 {
+			v /= 1000
+		}
+	}
+	return v > 5e8 && v <= 3e9
+}
+
+// serialDate reports whether v is too large to be a day of the month or the year.
+func serialDate(v float64) bool { return v > 10_000 }
+
+func countsFrom(origin int64, values []float64) bool {
+	for i, v := range values {
+		if v != float64(origin+int64(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// followCounters clears the mark of each counter that stops counting in these rows.
+func (p *plan) followCounters(b rows) error {
+	for i, s := range p.slots {
+		if !s.counter {
+			continue
+		}
+		values, _ := b.columns[i].Numbers()
+		// The count runs on through several files, or starts again in each.
+		s.counter = countsFrom(s.origin+b.seq[0], values) || countsFrom(s.origin+b.seq[0]-b.start, values)
+		if !s.counter && p.Unique {
+			return fmt.Errorf("column %q counts the first rows but not all, so --unique cannot tell whether it is a feature; name it in --drop or --features", s.Name)
+		}
+	}
+	return nil
+}
+
+// settleCounters leaves out a first column that numbers the rows, and warns of other counters.
+func (p *plan) settleCounters() {
+	for _, s := range p.slots {
+		switch {
+		case !s.counter:
+		case p.numbersRows(s):
+			p.leaveOut(s, "counts the rows")
+		default:
+			p.step.Warnf("feature %q goes up by one on every row; if it only numbers them, --drop it", s.Name)
+		}
+		s.counter = false
+	}
+}
+
+func (p *plan) numbersRows(s *slot) bool {
+	return s.counter && s.field == 0 && (s.origin == 0 || s.origin == 1) && len(p.with(feature)) > 1
+}
+
+// leaveOut makes a column unused, to be told of by reportLeftOut.
+func (p *plan) leaveOut(s *slot, reason string) {
+	s.role = unused
+	if s.Name != "" || !strings.HasPrefix(reason, "has no value") {
+		p.leftOut = append(p.leftOut, fmt.Sprintf("%s, which %s", s.title(), reason))
+	}
+}
+
+func (s *slot) title() string {
+	if s.Name == "" {
+		return fmt.Sprintf("unnamed column %d", s.field+1)
+	}
+	return fmt.Sprintf("column %q", s.Name)
+}
+
+func (p *plan) reportLeftOut() string {
+	const most = 10
+	told := p.leftOut
+	if len(told) > most {
+		told = append(told[:most:most], "and "+count(len(told)-most, "other"))
+	}
+	return "left out " + strings.Join(told, "; ")
+}
+
+func (p *plan) needFeatures() error {
+	switch {
+	case p.one(feature) >= 0:
+		return nil
+	case p.leftOut != nil:
+		return fmt.Errorf("there are no features: %s; name the features with --features", p.reportLeftOut())
+	}
+	return errors.New("no column is left to be a feature; if the table has more columns than were found, give --delimiter")
+}
