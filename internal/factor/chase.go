@@ -2,6 +2,7 @@ package factor
 
 import (
 	"runtime"
+	"sync"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
@@ -53,12 +54,15 @@ func (c chase) run(report reporter) (diagonal, offDiagonal []float64, err error)
 
 // sweeper is a convoy's scratch.
 type sweeper struct {
-	reflections    [maxConvoy]simd.Short
-	w, z, next, no simd.Short
+	reflections      [maxConvoy]simd.Short
+	w, z, next, zero simd.Short
 }
 
+var sweepers = sync.Pool{New: func() any { return new(sweeper) }}
+
 func (c chase) runConvoy(first, count int, stage parallel.Stage) {
-	s := new(sweeper)
+	s := sweepers.Get().(*sweeper)
+	defer sweepers.Put(s)
 	for tick := 0; first+1+(tick-count+1)*width < c.band.n; tick++ {
 		stage.Await(tick + 2)
 		for k := range min(count, tick+1) {
@@ -92,7 +96,7 @@ func (c chase) carry(s *sweeper, at int, v *simd.Short) {
 	for i := 0; i < c.carried.Rows; i += width {
 		rows, dots := c.carried.Data[i*c.carried.Stride+at:], s.z[:min(width, c.carried.Rows-i)]
 		simd.DotRows(dots, v, rows, c.carried.Stride)
-		simd.RankTwo(rows, c.carried.Stride, dots, v, dots, &s.no)
+		simd.RankTwo(rows, c.carried.Stride, dots, v, dots, &s.zero)
 	}
 }
 

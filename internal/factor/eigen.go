@@ -70,18 +70,20 @@ func TridiagonalProject(ctx context.Context, diagonal, offDiagonal []float64, y 
 	return tridiagonalProject(diagonal, offDiagonal, 1, y.Transposed(), phase(ctx, len(diagonal), 0, 1))
 }
 
-// bandScratch is the doubles for each row in a band and in the reduction to it.
-const bandScratch = 9*width + 1
+// Doubles of scratch for each row, counted as if none were ever collected.
+const (
+	bandScratch   = 9*width + 1 // the band and the reduction to it
+	divideScratch = 500         // the lists of all the merges
+	backScratch   = 16 * width  // the two back-transforms
+)
 
 // EigenBytes returns the peak memory of Eigen on n rows, the input included.
 func EigenBytes(n int) float64 {
-	const backScratch = 12 * width // of the two back-transforms
-	return job.Doubles(n, 2*n+n/16+bandScratch+mergeScratch(n, n)+backScratch)
+	return job.Doubles(n, 2*n+n/16+bandScratch+mergeScratch(n, n)+divideScratch+backScratch)
 }
 
 // ProjectBytes returns the peak memory of Project on n rows and a y of so many
 // columns, the inputs included.
 func ProjectBytes(n, columns int) float64 {
-	const smallMerges = 200
-	return job.Doubles(n, n+4*columns+bandScratch+mergeScratch(n, columns+2)+smallMerges)
+	return job.Doubles(n, n+4*columns+bandScratch+mergeScratch(n, columns+2)+divideScratch)
 }

@@ -31,15 +31,15 @@ type merge struct {
 	advance   func(multiplications int) error
 }
 
-// A merge rewrites mergeCols columns of its rows at a time, with mergeRows
-// eigenvectors of the secular equation at a time.
-const (
-	mergeCols = 1200
-	mergeRows = 512
-)
+// mergeCols is the number of columns that a merge rewrites at a time.
+const mergeCols = 1200
+
+// mergeRows is the number of eigenvectors of the secular equation that a merge
+// forms at a time: enough to repay packing the columns that they multiply.
+func mergeRows(cols int) int { return max(128, min(512, cols)) }
 
 // mergeScratch returns the scratch that a merge needs for each row.
-func mergeScratch(rows, cols int) int { return min(mergeCols, cols) + min(mergeRows, rows) }
+func mergeScratch(rows, cols int) int { return min(mergeCols, cols) + min(mergeRows(cols), rows) }
 
 func (d *divider) newMerge(from, middle, to int, link float64) *merge {
 	n, split := to-from, middle-from
@@ -161,20 +161,20 @@ func (m *merge) rewrite(columns dense.Matrix, half halves, s secular, kept []int
 			used = append(used, i)
 		}
 	}
-	poles, z := pick(s.poles, used), pick(s.z, used)
+	poles, z, batch := pick(s.poles, used), pick(s.z, used), mergeRows(columns.Cols)
 	for col := 0; col < columns.Cols; col += mergeCols {
 		part := columns.View(0, col, columns.Rows, min(mergeCols, columns.Cols-col))
 		old := dense.Wrap(len(used), part.Cols, m.scratch)
 		parallel.Rows(old.Rows, old.Cols, func(i int) { copy(old.Row(i), part.Row(kept[used[i]])) })
 		parallel.Rows(len(moves), part.Cols, func(i int) { copy(part.Row(moves[i].to), part.Row(moves[i].from)) })
-		for row := 0; row < len(kept); row += mergeRows {
-			vectors := dense.Wrap(min(mergeRows, len(kept)-row), len(used), m.scratch[len(old.Data):])
+		for row := 0; row < len(kept); row += batch {
+			vectors := dense.Wrap(min(batch, len(kept)-row), len(used), m.scratch[len(old.Data):])
 			parallel.Rows(vectors.Rows, vectors.Cols, func(i int) {
 				simd.PoleTerms(vectors.Row(i), poles, z, s.origins[row+i], s.offsets[row+i], s.scales[row+i])
 			})
 			dense.Mul(part.View(row, 0, vectors.Rows, part.Cols), 1, vectors, old, 0)
-			if vectors.Rows == mergeRows {
-				if err := m.advance(mergeRows * old.Rows * old.Cols); err != nil {
+			if len(kept) > 512 {
+				if err := m.advance(vectors.Rows * old.Rows * old.Cols); err != nil {
 					return err
 				}
 			}

@@ -3,6 +3,7 @@ package factor
 import (
 	"context"
 	"math"
+	"sync"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
@@ -42,8 +43,11 @@ func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Mat
 		return dense.Matrix{}, nil, err
 	}
 	solutions, definite := dense.New(len(shifts)*y.Cols, n), make([]bool, len(shifts))
+	scratches := sync.Pool{New: func() any { return new(dense.New(width+n, 2*width+1)) }}
 	err = parallel.Try(ctx, len(shifts), func(k int) error {
-		l, ok := s.factorBand(shifts[k])
+		scratch := scratches.Get().(*dense.Matrix)
+		defer scratches.Put(scratch)
+		l, ok := s.factorBand(shifts[k], *scratch)
 		for c := 0; ok && c < y.Cols; c++ {
 			solution := solutions.Row(k*y.Cols + c)
 			copy(solution, targets.Row(c))
@@ -65,11 +69,10 @@ func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Mat
 type bandFactor dense.Matrix
 
 // factorBand factors the band plus shift·I, or reports that it is not positive definite.
-func (s *ShiftedSolver) factorBand(shift float64) (bandFactor, bool) {
-	n := s.band.n
-	// Zeros above the first row and after each one give every update the same shape.
-	const stride = 2*width + 1
-	padded := dense.New(width+n, stride)
+// The factor lies in padded, with width zeros above it and to its right, which
+// give every update the same shape.
+func (s *ShiftedSolver) factorBand(shift float64, padded dense.Matrix) (bandFactor, bool) {
+	n, stride := s.band.n, padded.Stride
 	l := padded.View(width, 0, n, width+1)
 	var factors, update simd.Short
 	for i := range n {
@@ -79,7 +82,8 @@ func (s *ShiftedSolver) factorBand(shift float64) (bandFactor, bool) {
 		}
 		simd.CombineRows(&update, &factors, earlier, stride-1)
 		row := l.Row(i)
-		simd.Axpy(s.scale, s.band.from(i, i)[:width+1], row)
+		copy(row, s.band.from(i, i))
+		simd.Scale(s.scale, row)
 		row[0] += shift
 		simd.Axpy(-1, update[:], row)
 		if !(row[0] > 0) {

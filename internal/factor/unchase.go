@@ -18,6 +18,7 @@ func applyChaseReflections(x, record dense.Matrix, report reporter) error {
 		return nil
 	}
 	strips := toStrips(x)
+	scratches := dense.New(len(strips), simd.TileRows*simd.TileCols)
 	across := (min(sweeps, batchSweeps) + simd.TileRows - 1) / simd.TileRows
 	groups := make([]simd.Group, across*(n/width+1))
 	for first := (sweeps - 1) / batchSweeps * batchSweeps; first >= 0; first -= batchSweeps {
@@ -29,7 +30,7 @@ func applyChaseReflections(x, record dense.Matrix, report reporter) error {
 			buildGroup(&batch[i], record, sweep, step)
 		})
 		parallel.For(len(strips), func(s int) {
-			scratch := make([]float64, simd.TileRows*simd.TileCols)
+			scratch := scratches.Row(s)
 			for i := range batch {
 				sweep, step := place(i)
 				if at := sweep + 1 + step*width; at < n {
