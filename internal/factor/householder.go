@@ -2,8 +2,10 @@ package factor
 
 import (
 	"math"
+	"runtime"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 )
 
@@ -38,6 +40,12 @@ func accumulate(u, v, s dense.Matrix) {
 
 // reflectRows sets x = x(I − uᵀv). scratch has a row for each of x and a column for each row of u.
 func reflectRows(x, u, v, scratch dense.Matrix) {
-	dense.Mul(scratch, 1, x, u.T(), 0)
-	dense.Mul(x, -1, scratch, v, 1)
+	// Each part stays in one thread's cache from the first product to the second.
+	parts := max(1, min(x.Rows/240, runtime.GOMAXPROCS(0)))
+	parallel.For(parts, func(p int) {
+		from, to := p*x.Rows/parts, (p+1)*x.Rows/parts
+		rows, dots := x.View(from, 0, to-from, x.Cols), scratch.View(from, 0, to-from, scratch.Cols)
+		dense.Mul(dots, 1, rows, u.T(), 0)
+		dense.Mul(rows, -1, dots, v, 1)
+	})
 }
