@@ -33,8 +33,8 @@ func MirrorLower(m Matrix) {
 		start := band * square
 		end := min(start+square, m.Rows)
 		for i := start; i < end; i++ {
-			for j := i + 1; j < end; j++ {
-				m.Set(i, j, m.At(j, i))
+			for j, v := range m.Row(i)[start:i] {
+				m.Data[(start+j)*m.Stride+i] = v
 			}
 		}
 		transposeBand(m.View(start, end, end-start, m.Rows-end), m.View(end, start, m.Rows-end, end-start))

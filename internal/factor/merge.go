@@ -48,6 +48,9 @@ func (d *divider) newMerge(from, middle, to int, link float64) *merge {
 		scratch: d.scratch.View(from, 0, n, d.scratch.Cols).Data,
 		advance: d.advance,
 	}
+	if n <= 512 { // too quick to report
+		m.advance = func(int) error { return nil }
+	}
 	// z is made of the entries that touch the cut: the first half's last, and the second half's first.
 	root := math.Sqrt(math.Abs(link))
 	factors, supports, cols := [2]float64{root, math.Copysign(root, link)}, [2]halves{firstHalf, secondHalf}, [2]int{split - 1, split}
@@ -68,6 +71,9 @@ func (d *divider) newMerge(from, middle, to int, link float64) *merge {
 
 func (m *merge) run() error {
 	kept := m.deflate()
+	if err := m.advance(0); err != nil {
+		return err
+	}
 	k := len(kept)
 	if k == 0 {
 		return nil
@@ -173,10 +179,8 @@ func (m *merge) rewrite(columns dense.Matrix, half halves, s secular, kept []int
 				simd.PoleTerms(vectors.Row(i), poles, z, s.origins[row+i], s.offsets[row+i], s.scales[row+i])
 			})
 			dense.Mul(part.View(row, 0, vectors.Rows, part.Cols), 1, vectors, old, 0)
-			if len(kept) > 512 {
-				if err := m.advance(vectors.Rows * old.Rows * old.Cols); err != nil {
-					return err
-				}
+			if err := m.advance(vectors.Rows * old.Rows * old.Cols); err != nil {
+				return err
 			}
 		}
 	}

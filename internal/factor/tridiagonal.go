@@ -28,7 +28,6 @@ type divider struct {
 func tridiagonalEigen(diagonal, offDiagonal []float64, scale float64, report reporter) ([]float64, dense.Matrix, error) {
 	n := len(diagonal)
 	d := divider{rows: dense.New(n, n), report: report}
-	parallel.Rows(n, n, func(i int) { d.rows.Set(i, i, 1) })
 	err := d.solve(diagonal, offDiagonal, scale)
 	return d.values, d.rows, err
 }
@@ -37,9 +36,6 @@ func tridiagonalEigen(diagonal, offDiagonal []float64, scale float64, report rep
 func tridiagonalProject(diagonal, offDiagonal []float64, scale float64, targets dense.Matrix, report reporter) ([]float64, dense.Matrix, error) {
 	n := len(diagonal)
 	d := divider{rows: dense.New(n, 2+targets.Rows), projecting: true, report: report}
-	for i := range n {
-		d.rows.Row(i)[0], d.rows.Row(i)[1] = 1, 1
-	}
 	coefficients := d.rows.View(0, 2, n, targets.Rows)
 	dense.Transpose(coefficients, targets)
 	err := d.solve(diagonal, offDiagonal, scale)
@@ -70,6 +66,11 @@ func (d *divider) solve(diagonal, offDiagonal []float64, scale float64) error {
 // divide solves the block of rows [from, to), as two halves and a matrix of rank one.
 func (d *divider) divide(from, to int) error {
 	if to-from == 1 {
+		if d.projecting {
+			copy(d.rows.Row(from), []float64{1, 1})
+		} else {
+			d.rows.Set(from, from, 1)
+		}
 		return nil
 	}
 	middle := (from + to) / 2
