@@ -1,0 +1,76 @@
+package fits
+
+import (
+	"container/heap"
+	"math"
+	"math/rand/v2"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+)
+
+// Sample is a training set. Its first P entries are a training set of size P.
+type Sample struct {
+	Rows []int        // the points, in the order drawn
+	Y    dense.Matrix // their labels, noise included
+}
+
+// Sample returns the training set made of the given rows, with their true labels.
+func (t Task) Sample(rows []int) Sample { return Sample{rows, t.Y.Take(rows, nil)} }
+
+// Draw returns a trial's training set. Under Holdout, size is at most the number of trainable points.
+//
+// Each point arrives at the times of a Poisson process of rate p, and the first
+// to arrive are drawn. The processes depend on the seed and trial alone, so
+// that similar measures draw mostly the same points, and a larger size only adds to them.
+func (t Task) Draw(size int, seed uint64, trial int) Sample {
+	rng := rand.New(rand.NewPCG(seed, uint64(trial)))
+	queue := make(arrivals, 0, len(t.Train))
+	for row, p := range t.Train {
+		if first := rng.ExpFloat64(); p > 0 {
+			queue = append(queue, arrival{time: min(first/p, math.MaxFloat64), row: row})
+		}
+	}
+	heap.Init(&queue)
+	rows, again := make([]int, size), rng.Uint64()
+	for i := range rows {
+		next := &queue[0]
+		rows[i] = next.row
+		if t.Holdout {
+			next.time = math.Inf(1)
+		} else {
+			next.time += next.gap(again) / t.Train[next.row]
+		}
+		heap.Fix(&queue, 0)
+	}
+	sample := t.Sample(rows)
+	if t.Noise > 0 {
+		for i := range sample.Y.Data {
+			sample.Y.Data[i] += math.Sqrt(t.Noise) * rng.NormFloat64()
+		}
+	}
+	return sample
+}
+
+// arrival is the next time at which a point is drawn.
+type arrival struct {
+	time float64
+	row  int
+	own  *rand.Rand
+}
+
+// gap returns the point's next exponential waiting time, from a stream of its own.
+func (a *arrival) gap(seed uint64) float64 {
+	if a.own == nil {
+		a.own = rand.New(rand.NewPCG(seed, uint64(a.row)))
+	}
+	return a.own.ExpFloat64()
+}
+
+// arrivals is a heap of fixed size, earliest first.
+type arrivals []arrival
+
+func (a arrivals) Len() int           { return len(a) }
+func (a arrivals) Less(i, j int) bool { return a[i].time < a[j].time }
+func (a arrivals) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
+func (a arrivals) Push(any)           { panic("fits: the heap does not grow") }
+func (a arrivals) Pop() any           { panic("fits: the heap does not shrink") }

@@ -1,0 +1,183 @@
+package fits
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/factor"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+)
+
+// solver finds the coefficients of every system at every ridge, by the cheapest route that is safe.
+type solver struct {
+	k       dense.Matrix
+	systems []system
+	ridges  []float64
+	out     Predictors
+	matrix  dense.Matrix // scratch for the largest system
+	// singular lists, for each system, the ridges that are left to leastNorm.
+	singular [][]int
+}
+
+// reductionCost is the time of a reduction that serves every ridge, in Cholesky factorisations.
+const reductionCost = 6
+
+func (v *solver) solve(ctx context.Context) error {
+	v.singular = make([][]int, len(v.systems))
+	route, count := v.byCholesky, len(v.ridges)
+	if v.reducingIsCheaper() {
+		route, count = v.byReduction, len(v.systems)
+	}
+	for i := range count {
+		if err := route(ctx, i); err != nil {
+			return err
+		}
+	}
+	for s, ridges := range v.singular {
+		if err := v.leastNorm(ctx, s, ridges); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *solver) reducingIsCheaper() bool {
+	saving := 0.0
+	for s, sys := range v.systems {
+		factorisations := 0.0
+		for _, ridge := range v.ridges {
+			if s+1 == len(v.systems) || !sys.nests(v.systems[s+1], ridge) {
+				factorisations++
+			}
+		}
+		saving += (factorisations - reductionCost) * math.Pow(float64(len(sys.rows)), 3)
+	}
+	return saving > 0
+}
+
+// byCholesky solves every system at one ridge, largest first, as a factor holds those of its leading blocks.
+func (v *solver) byCholesky(ctx context.Context, r int) error {
+	ridge, factored := v.ridges[r], false
+	for s := len(v.systems) - 1; s >= 0; s-- {
+		sys := v.systems[s]
+		l := v.matrix.View(0, 0, len(sys.rows), len(sys.rows))
+		if !factored || !sys.nests(v.systems[s+1], ridge) {
+			gatherLower(l, v.k, sys.rows)
+			for i, n := range sys.counts {
+				l.Row(i)[i] += ridge / n
+			}
+			err := factor.Cholesky(ctx, l)
+			if _, pivot := errors.AsType[*factor.PivotError](err); err != nil && !pivot {
+				return err
+			}
+			factored = err == nil
+		}
+		if !factored || !sys.safe(ridge) && !sys.solvable(l) {
+			v.singular[s] = append(v.singular[s], r)
+			continue
+		}
+		alpha := sys.y.Clone()
+		factor.CholeskySolve(l, alpha)
+		v.store(s, r, alpha)
+	}
+	return nil
+}
+
+// byReduction solves one system at every ridge.
+func (v *solver) byReduction(ctx context.Context, s int) error {
+	sys := v.systems[s]
+	reduced, err := factor.NewShiftedSolver(ctx, v.weighted(sys))
+	if err != nil {
+		return err
+	}
+	y := sys.timesRootCounts(sys.y.Clone())
+	x, definite, err := reduced.Solve(ctx, v.ridges, y)
+	if err != nil {
+		return err
+	}
+	sys.timesRootCounts(x)
+	for r, ridge := range v.ridges {
+		solved := definite[r]
+		if solved && !sys.safe(ridge) {
+			response, _, err := reduced.Solve(ctx, []float64{ridge}, probe(len(sys.rows)))
+			if err != nil {
+				return err
+			}
+			solved = sys.clearOfRounding(response)
+		}
+		if solved {
+			v.store(s, r, x.View(0, r*y.Cols, x.Rows, y.Cols))
+		} else {
+			v.singular[s] = append(v.singular[s], r)
+		}
+	}
+	return nil
+}
+
+func (v *solver) store(s, r int, alpha dense.Matrix) {
+	dense.Transpose(v.out.Of(v.out.Alpha, s, r).View(0, 0, alpha.Cols, alpha.Rows), alpha)
+}
+
+// weighted returns √N K √N, with N the counts. Then α = √N (√N K √N + λI)⁻¹ √N y.
+func (v *solver) weighted(sys system) dense.Matrix {
+	a := v.matrix.View(0, 0, len(sys.rows), len(sys.rows))
+	gatherLower(a, v.k, sys.rows)
+	for j, n := range sys.counts {
+		if n == 1 {
+			continue
+		}
+		root := math.Sqrt(n)
+		simd.Scale(root, a.Row(j)[:j+1])
+		for i := j; i < a.Rows; i++ {
+			a.Row(i)[j] *= root
+		}
+	}
+	dense.MirrorLower(a)
+	return a
+}
+
+func (s system) timesRootCounts(m dense.Matrix) dense.Matrix {
+	for i, n := range s.counts {
+		simd.Scale(math.Sqrt(n), m.Row(i))
+	}
+	return m
+}
+
+// gatherLower sets the lower triangle of dst to that of the given rows and columns of k.
+func gatherLower(dst, k dense.Matrix, rows []int) {
+	parallel.Rows(len(rows), len(rows), func(i int) {
+		to, from := dst.Row(i)[:i+1], k.Row(rows[i])
+		for j, col := range rows[:i+1] {
+			to[j] = from[col]
+		}
+	})
+}
+
+// safe reports whether the ridge alone keeps the system clear of rounding.
+func (s system) safe(ridge float64) bool { return ridge > 16*s.rounding }
+
+// solvable reports whether the matrix with Cholesky factor l is clear of
+// rounding. Pivots cannot tell: a singular matrix may have no small one.
+func (s system) solvable(l dense.Matrix) bool {
+	response := probe(l.Rows)
+	factor.CholeskySolve(l, response)
+	return s.clearOfRounding(response)
+}
+
+// clearOfRounding judges a matrix A by A⁻¹z for the probe z, whose length is about 1 over A's least eigenvalue.
+func (s system) clearOfRounding(response dense.Matrix) bool {
+	return math.Sqrt(simd.Dot(response.Data, response.Data))*s.rounding < 0.01
+}
+
+// probe returns a fixed vector of standard normal entries.
+func probe(n int) dense.Matrix {
+	z, rng := dense.New(n, 1), rand.New(rand.NewPCG(0, uint64(n)))
+	for i := range z.Data {
+		z.Data[i] = rng.NormFloat64()
+	}
+	return z
+}

@@ -1,0 +1,124 @@
+// Package fits runs real kernel ridge regression on random training sets and
+// measures its error, to set beside what the theory predicts.
+package fits
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// Task is what any learner is trained and tested on.
+type Task struct {
+	Y           dense.Matrix    // a row of targets for each point
+	Train, Test schemas.Weights // p and q
+	// Noise is the variance of the Gaussian noise on each training label. Test labels have none.
+	Noise float64
+	// Classes says that Y codes classes, as ±1 or one-hot.
+	Classes bool
+	// Holdout trains on distinct points and tests on the others. Without it, the
+	// training points are independent draws from p, and all of q is tested.
+	Holdout bool
+}
+
+// NewTask returns the task of learning the points' targets from independent draws with no noise.
+func NewTask(points schemas.Points) Task {
+	return Task{Y: points.Y, Train: points.TrainMeasure(), Test: points.TestMeasure(), Classes: points.HasClasses()}
+}
+
+// MaxHoldout returns the most distinct points that can be trained on with some point left to test.
+func (t Task) MaxHoldout() int {
+	trainable := len(t.Train.Support())
+	for i, q := range t.Test {
+		if q > 0 && t.Train[i] == 0 {
+			return trainable
+		}
+	}
+	return trainable - 1
+}
+
+// TestWeights returns the measure under which a fit on the given rows is scored.
+// Under Holdout their test weight passes to the trainable points that were not
+// drawn. The result is nil when nothing is left to test, and must not be changed.
+func (t Task) TestWeights(trained []int) schemas.Weights {
+	if !t.Holdout {
+		return t.Test
+	}
+	q := append(schemas.Weights(nil), t.Test...)
+	drawn, left := 0.0, 0.0
+	for _, i := range trained {
+		drawn, q[i] = drawn+q[i], 0
+	}
+	for i, p := range t.Train {
+		if p > 0 {
+			left += q[i]
+		}
+	}
+	for i, p := range t.Train {
+		if p > 0 && left > 0 {
+			q[i] += drawn * (q[i] / left)
+		}
+	}
+	total := floats.Sum(q)
+	if total == 0 {
+		return nil
+	}
+	floats.Scale(1/total, q)
+	return q
+}
+
+// Score is how one predictor did. What is undefined is NaN.
+type Score struct {
+	Error         float64 // mean squared error, summed over the outputs
+	Misclassified float64 // share of points given the wrong class
+}
+
+// Score scores predictions f, a row for each output and a column for each point, under the measure q.
+func (t Task) Score(f dense.Matrix, q schemas.Weights) Score {
+	var s Score
+	for i, weight := range q {
+		if weight == 0 {
+			continue
+		}
+		y := t.Y.Row(i)
+		for c, target := range y {
+			miss := f.At(c, i) - target
+			s.Error += weight * miss * miss
+		}
+		if t.Classes && !isClass(y, Class(f, i)) {
+			s.Misclassified += weight
+		}
+	}
+	if q == nil {
+		s.Error = math.NaN()
+	}
+	if q == nil || !t.Classes {
+		s.Misclassified = math.NaN()
+	}
+	return s
+}
+
+// Class returns the class that predictions f give to a point: the largest of
+// several outputs, or 1 where a single output is positive and 0 elsewhere.
+func Class(f dense.Matrix, point int) int {
+	if f.Rows == 1 && f.At(0, point) > 0 {
+		return 1
+	}
+	best := 0
+	for c := 1; c < f.Rows; c++ {
+		if f.At(c, point) > f.At(best, point) {
+			best = c
+		}
+	}
+	return best
+}
+
+func isClass(y []float64, class int) bool {
+	if len(y) == 1 {
+		return (y[0] > 0) == (class == 1)
+	}
+	return y[class] > 0
+}
