@@ -1,0 +1,117 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"runtime"
+
+	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/internal/parallel"
+)
+
+// delimited reads CSV and its relatives. It parses several chunks at once, and hands them on in order.
+type delimited struct {
+	*chunker
+	delimiter delimiter
+	missing   spellings
+	columns   []column
+	// points and commas count the numbers seen that can only be read with that decimal mark.
+	points, commas int
+
+	queue       []*parser
+	ahead       int // how many chunks to read at a time
+	rows, lines int // handed on so far
+	notes       []string
+	err         error
+}
+
+// separatorLine is how a file tells Excel its delimiter.
+var separatorLine = regexp.MustCompile(`^"?sep=([\t -~])"?[\r\n]`)
+
+// openDelimited finds the layout of a table in start, the first lines that c holds.
+func openDelimited(c *chunker, start []byte, o Options) (ingest.Header, reader, error) {
+	t := &delimited{chunker: c, delimiter: delimiter(o.Delimiter), missing: spellingsOf(o.Missing), ahead: 1}
+	if hint := separatorLine.FindSubmatch(start); hint != nil && hint[1][0] != '"' {
+		t.delimiter = cmp.Or(t.delimiter, delimiter(hint[1][0]))
+		t.lines, c.held, start = 1, c.held[nextLine(start, 0):], start[nextLine(start, 0):]
+	}
+	if t.delimiter == 0 {
+		t.delimiter = findDelimiter(start)
+	}
+	l, err := findLayout(start, t.delimiter, o)
+	if err != nil {
+		return ingest.Header{}, nil, err
+	}
+	t.lines, t.notes, c.held = t.lines+o.SkipRows+countLines(start[:l.body]), l.notes, c.held[l.body:]
+	for _, name := range l.names {
+		t.columns = append(t.columns, column{name: name, mark: cmp.Or(o.Decimal, noMark)})
+	}
+	t.survey(start[l.body:])
+	header := ingest.Header{Untyped: true}
+	for _, c := range t.columns {
+		header.Fields = append(header.Fields, ingest.Field{Name: c.name, List: c.kind == lists})
+	}
+	return header, t.read, nil
+}
+
+func (t *delimited) read(_ context.Context, uses []ingest.Use) (ingest.Batch, error) {
+	if len(t.queue) == 0 && t.err == nil {
+		t.parseAhead(uses)
+	}
+	if len(t.queue) == 0 {
+		return ingest.Batch{}, t.err
+	}
+	p := t.queue[0]
+	t.queue[0], t.queue = nil, t.queue[1:]
+	if errors.Is(p.err, errUnsettled) {
+		t.survey(p.data)
+		p.parse()
+	}
+	batch := ingest.Batch{Columns: p.finished, Notes: append(t.notes, p.notes...)}
+	if t.notes = nil; p.err != nil {
+		// The rows before a fault are handed on first, since they may be all that is wanted.
+		line := t.lines + countLines(p.data[:p.start]) + 1
+		t.queue, t.err = nil, fmt.Errorf("row %d (line %d): %w", t.rows+p.rows+1, line, p.err)
+	}
+	t.rows, t.lines = t.rows+p.rows, t.lines+p.lines
+	t.recycle(p.data)
+	return batch, nil
+}
+
+// parseAhead fills the queue. It reads little at first, in case only the first rows are wanted.
+func (t *delimited) parseAhead(uses []ingest.Use) {
+	for len(t.queue) < t.ahead && t.err == nil {
+		p := &parser{delimited: t, uses: uses}
+		if p.data, p.last, t.err = t.next(t.delimiter); t.err == nil {
+			t.queue = append(t.queue, p)
+		} else if errors.Is(t.err, errLongLine) {
+			t.err = fmt.Errorf("after line %d: %w", t.lines, t.err)
+		}
+	}
+	t.ahead = max(1, min(2*t.ahead, 4*runtime.GOMAXPROCS(0), 32*chunkBytes/t.size))
+	parallel.For(len(t.queue), func(i int) { t.queue[i].parse() })
+}
+
+// skipLines drops the first n lines of a text.
+func skipLines(c *chunker, n int) error {
+	for n > 0 {
+		start, err := c.peek()
+		if err != nil || len(start) == 0 {
+			return cmp.Or(err, errEmpty)
+		}
+		if start = bytes.TrimSuffix(start, []byte{'\r'}); !errors.Is(c.err, io.EOF) || len(start) == 0 {
+			start = start[:bytes.LastIndexAny(start, "\r\n")+1]
+		}
+		i := 0
+		for ; n > 0 && (i < len(start) || i == 0); n-- {
+			i = nextLine(c.held, i)
+		}
+		c.held = c.held[i:]
+	}
+	return nil
+}

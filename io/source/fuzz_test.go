@@ -1,0 +1,183 @@
+package source
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/io/file"
+)
+
+// checkNumber holds plainNumber to strconv, bit for bit.
+func checkNumber(t *testing.T, text string) {
+	t.Helper()
+	got, end := plainNumber([]byte(text), 0, '.')
+	want, err := strconv.ParseFloat(text[:end], 64)
+	if end > 0 && (errors.Is(err, strconv.ErrSyntax) || math.Float64bits(got) != math.Float64bits(want)) {
+		t.Errorf("%q: got %v, want %v, %v", text, got, want, err)
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "0123456789+-.eE") == "" && !strings.ContainsAny(text, "_xX") && end != len(text) {
+		t.Errorf("%q: stopped at %d", text, end)
+	}
+	for _, mark := range []byte{'.', ',', noMark} {
+		if v, plain, ok := number([]byte(text), mark); ok && plain != "" {
+			if want, _ := strconv.ParseFloat(plain, 64); v != want {
+				t.Errorf("%q is %v, but is respelt %q", text, v, plain)
+			}
+		}
+	}
+}
+
+func FuzzNumber(f *testing.F) {
+	for _, seed := range []string{"-0", "1.5e-7", "9007199254740993", "1e23", ".5", "1,234.5", "(1.234,5)", "1e999", "12..5"} {
+		f.Add(seed)
+	}
+	f.Fuzz(checkNumber)
+}
+
+func TestNumbersRoundCorrectly(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		v := random.NormFloat64() * math.Pow(10, float64(random.IntN(50)-25))
+		checkNumber(t, strconv.FormatFloat(v, "efg"[random.IntN(3)], random.IntN(22)-1, 64))
+	}
+}
+
+// checkCells holds the splitter to encoding/csv, in chunks of any size.
+func checkCells(t *testing.T, text string, size uint8) {
+	t.Helper()
+	oracle := csv.NewReader(strings.NewReader(text))
+	oracle.FieldsPerRecord = -1
+	want, err := oracle.ReadAll()
+	if err != nil || strings.Contains(text, "\r") {
+		return
+	}
+	var got [][]string
+	for c := (&chunker{text: strings.NewReader(text), size: 1 + int(size)}); ; {
+		chunk, _, err := c.next(',')
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		for i := 0; i < len(chunk); {
+			var cells [][]byte
+			blank := chunk[i] == '\n'
+			if cells, i, err = delimiter(',').record(nil, chunk, i); err != nil {
+				t.Fatalf("%q: %v", text, err)
+			}
+			if !blank {
+				got = append(got, nil)
+				for _, cell := range cells {
+					got[len(got)-1] = append(got[len(got)-1], string(cell))
+				}
+			}
+		}
+	}
+	if !slices.EqualFunc(got, want, func(a, b []string) bool {
+		return slices.EqualFunc(a, b, func(a, b string) bool { return a == strings.TrimSpace(b) })
+	}) {
+		t.Errorf("%q: got %q, want %q", text, got, want)
+	}
+}
+
+func FuzzCells(f *testing.F) {
+	f.Add("a,\"b\n\"\"c\"\",\"\n\n1,2", uint8(3))
+	f.Fuzz(checkCells)
+}
+
+func TestCellsAgreeWithEncodingCSV(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 2000 {
+		var b bytes.Buffer
+		w := csv.NewWriter(&b)
+		for range 4 {
+			row := make([]string, 1+random.IntN(3))
+			for range 6 {
+				row[random.IntN(len(row))] += string("a1,\"\n "[random.IntN(6)])
+			}
+			_ = w.Write(row)
+		}
+		w.Flush()
+		checkCells(t, b.String(), uint8(random.IntN(20)))
+	}
+}
+
+// fuzzFormat wants every input to give a valid dataset or an error, in little memory.
+func fuzzFormat(f *testing.F, prefix string, seeds ...string) {
+	f.Helper()
+	for flags, seed := range seeds {
+		f.Add([]byte(strings.TrimPrefix(seed, prefix)), uint8(flags))
+	}
+	in := file.Wrap("f", nil)
+	f.Fuzz(func(t *testing.T, data []byte, flags uint8) {
+		data = append([]byte(prefix), data...)
+		ctx := job.WithMonitor(t.Context(), job.Monitor{Admit: func(need job.Need) error {
+			if need.Bytes > 64<<20 {
+				return errors.New("too large")
+			}
+			return nil
+		}})
+		rewound := func() *file.Input {
+			in.Reset(bytes.NewReader(data))
+			return &file.Input{Name: "f", Reader: in.Reader}
+		}
+		o := []ingest.Options{{}, {Label: "last"}, {Target: []string{"1"}, Missing: ingest.MissingMean}, {Keep: []string{"2"}, Unique: true, Subsample: 2},
+			{Missing: ingest.MissingMean, Categorical: []string{"1"}}, {TrainWeight: "1", TestWeight: "2", Head: 1}}[flags%6]
+		s := From(rewound(), Options{SkipRows: int(flags / 128)})
+		defer s.Close()
+		if d, err := ingest.Dataset(ctx, ingest.Of(s), o); err == nil && d.Validate() != nil {
+			t.Error(d.Validate())
+		}
+		if table, err := ReadTable(ctx, rewound()); err == nil {
+			for _, c := range table.Columns {
+				if c.Len() != table.Len() {
+					t.Errorf("%q has %d rows of %d", c.Name, c.Len(), table.Len())
+				}
+			}
+		}
+		_, _, _ = ReadMatrix(ctx, rewound())
+	})
+}
+
+func FuzzDelimited(f *testing.F) {
+	fuzzFormat(f, "", clean, "sep=;\nTitle\r\na;b\r\ng;mm\r\n1.234,5;NA\r\n2;true\r\nTotal;3", "# a b\n1 2\n3 4\n",
+		"id,x,y\n0,\"[1,2]\",[1]\n1,,[nan]\n", "0,1,2\n0.5,\"\",3\n", "eigenvalue|power\n1|2\n")
+}
+
+func FuzzJSON(f *testing.F) {
+	fuzzFormat(f, `{"`, `{"a":1,"x":[1,2],"c":"\u00e9","n":{"k":[]}}`+"\n"+`{"a":NaN,"x":null,"c":true}`)
+}
+
+func FuzzLIBSVM(f *testing.F) { fuzzFormat(f, "1 1:1\n", "-1 qid:1 0:2 7:1e3 # remark\n0.5\n") }
+
+func FuzzIDX(f *testing.F) {
+	fuzzFormat(f, "\x00\x00", idxFile, "\x00\x00\x0d\x01\x00\x00\x00\x01\x3f\x80\x00\x00")
+}
+
+func FuzzNpy(f *testing.F) {
+	fuzzFormat(f, npyMagic, npyFile("<f4", "True", "(2, 2)", []float32{1, 2, 3, 4}), npyFile(">U1", "False", "(2,)", []rune("ab")))
+}
+
+func FuzzCIFAR(f *testing.F) {
+	fuzzFormat(f, "\x01"+strings.Repeat("\xff", cifarPixels-2), "\x00\x00", "\x00\x00\x03")
+}
+
+// FuzzSheet varies the cells of a workbook, whose container is the library's to read.
+func FuzzSheet(f *testing.F) {
+	f.Add("a", "1,5", 45000.5)
+	f.Fuzz(func(t *testing.T, name, cell string, v float64) {
+		data := workbook(t, map[string][][]any{"Data": {{name, "b"}, {cell, v}, {v, fmt.Sprint(v)}}})
+		if d, err := load(t.Context(), data, Options{}, ingest.Options{}); err == nil && d.Validate() != nil {
+			t.Error(d.Validate())
+		}
+	})
+}

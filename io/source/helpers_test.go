@@ -1,0 +1,62 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/io/file"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+func input[T string | []byte](data T) *file.Input {
+	return file.Wrap("f", bytes.NewReader([]byte(data)))
+}
+
+// load ingests a file's contents, unscaled unless the options say otherwise.
+func load[T string | []byte](ctx context.Context, data T, reading Options, o ingest.Options) (schemas.Dataset, error) {
+	s := From(input(data), reading)
+	defer s.Close()
+	if o.Scale == "" {
+		o.Scale = ingest.ScaleNone
+	}
+	return ingest.Dataset(ctx, ingest.Of(s), o)
+}
+
+func mustLoad[T string | []byte](t *testing.T, data T, o ingest.Options) schemas.Dataset {
+	t.Helper()
+	d, err := load(t.Context(), data, Options{}, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func rowsOf(m schemas.Matrix) (rows [][]float64) {
+	for i := range m.Rows {
+		rows = append(rows, m.Row(i))
+	}
+	return rows
+}
+
+func same(t *testing.T, what string, got, want any) {
+	t.Helper()
+	if m, ok := got.(schemas.Matrix); ok {
+		got = rowsOf(m)
+	}
+	if diff := cmp.Diff(want, got, cmpopts.EquateNaNs()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func fails(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}

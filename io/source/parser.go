@@ -1,0 +1,254 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+var (
+	errUnsettled = errors.New("its column's type is not known yet")
+	errNotUTF8   = errors.New("is not UTF-8 text; name the file's encoding, as in --encoding windows-1252")
+)
+
+// parser turns one chunk of delimited text into columns. It only reads the state that it shares.
+type parser struct {
+	*delimited
+	uses []ingest.Use
+	data []byte
+	last bool // the text ends with this chunk
+
+	finished    []schemas.Column
+	rows, lines int
+	notes       []string
+	err         error
+	start       int // where the record that has the error starts
+
+	// floats holds the columns of numbers, one after another, and quick is the start and the decimal mark of each.
+	floats   []float64
+	quick    []quickColumn
+	builders []*builder
+}
+
+type quickColumn struct {
+	start int32 // −1 for a column that is not read as numbers
+	mark  byte
+}
+
+func (p *parser) parse() {
+	p.rows, p.lines, p.notes, p.err = 0, countLines(p.data), nil, nil
+	p.prepare(min(p.lines, len(p.data)/len(p.columns)) + 1)
+	end := p.withoutTotals()
+	for p.start = 0; p.start < end; p.rows++ {
+		if p.start = p.skipGaps(p.start, end); p.start == end {
+			break
+		}
+		next, err := p.record(p.start)
+		if p.err = err; err != nil {
+			break
+		}
+		p.start = next
+	}
+	p.finished = make([]schemas.Column, len(p.columns))
+	for j, q := range p.quick {
+		if q.start >= 0 {
+			p.finished[j] = schemas.Floats(p.columns[j].name, p.floats[q.start:][:p.rows:p.rows])
+		} else if p.builders[j] != nil {
+			p.finished[j] = p.builders[j].column(p.columns[j].name, p.rows)
+		}
+	}
+}
+
+// prepare makes room for some rows.
+func (p *parser) prepare(rows int) {
+	rows |= 1 // an odd stride spreads the columns over the cache
+	p.quick, p.builders = make([]quickColumn, len(p.columns)), make([]*builder, len(p.columns))
+	size := 0
+	for j, c := range p.columns {
+		p.quick[j].start = -1
+		switch {
+		case p.uses[j] == ingest.Skip:
+		case c.kind == lists:
+			p.builders[j] = &builder{lists: true}
+		case p.uses[j] != ingest.AsValues || c.kind == words:
+			p.builders[j] = &builder{ends: make([]int32, 0, rows)}
+		default:
+			p.quick[j], size = quickColumn{int32(size), c.mark}, size+rows
+			if c.mark == byte(p.delimiter) {
+				p.quick[j].mark = noMark
+			}
+			if c.kind != numbers || p.missing.numeric {
+				p.quick[j].mark = 0 // every cell needs a closer look
+			}
+		}
+	}
+	p.floats = make([]float64, size)
+}
+
+// skipGaps passes over blank lines and comments.
+func (p *parser) skipGaps(i, end int) int {
+	for i < end && p.data[i]-'0' >= 10 {
+		if p.delimiter.isBlank(p.data, i) {
+			i = nextLine(p.data, i)
+			continue
+		}
+		if p.data[i] != '#' && !bytes.HasPrefix(p.data[i:], []byte(`""`)) {
+			break
+		}
+		cells, next, err := p.delimiter.record(nil, p.data, i)
+		r, n := record{cells: cells}, len(p.columns)
+		comment := p.data[i] == '#' && (len(cells) < n || r.extent() > n || n == 1 && p.data[i+1] == ' ')
+		if err != nil || !comment && (r.filled() > 0 || n == 1) {
+			break
+		}
+		if i = next; comment && len(p.notes) == 0 {
+			p.notes = append(p.notes, "skipped comment lines")
+		}
+	}
+	return i
+}
+
+var totalsLine = regexp.MustCompile(`(?i)^[\s",;|]*((grand )?totals?|sum):?[ "]*[,;|\t]`)
+
+// withoutTotals returns where the rows end, which is before a last line of totals.
+func (p *parser) withoutTotals() int {
+	if !p.last {
+		return len(p.data)
+	}
+	rows := bytes.TrimRight(p.data, " \t\r\n,;|")
+	start := bytes.LastIndexAny(rows, "\r\n") + 1
+	// The word must be new, or it is a category.
+	if m := totalsLine.FindSubmatch(p.data[start:]); m != nil && start > 0 && !bytes.Contains(rows[:start], m[1]) && p.delimiter.lastRecordEnd(p.data[:start+1]) == start {
+		p.notes = append(p.notes, "skipped the last row, of totals")
+		return start
+	}
+	return len(p.data)
+}
+
+// record stores the record at data[i:] and returns where the next starts.
+func (p *parser) record(i int) (int, error) {
+	data, d, floats, more := p.data, p.delimiter, p.floats[min(p.rows, len(p.floats)):], true
+	for j, q := range p.quick {
+		if !more {
+			return i, fmt.Errorf("it has %s and the table has %d columns; mend the row (the file may be cut short), or give --delimiter", plural(j, "cell"), len(p.quick))
+		}
+		if q.mark != 0 {
+			if v, end := plainNumber(data, i, q.mark); end > i && d.ends(data[end]) {
+				if floats[q.start], i = v, end+1; data[end] != byte(d) || d == ' ' {
+					i, more = d.advance(data, end)
+				}
+				continue
+			}
+		}
+		cell, end, err := d.cell(data, i)
+		if err != nil {
+			return i, err
+		}
+		if err := p.store(j, cell); err != nil {
+			return i, p.explain(j, cell, err)
+		}
+		i, more = d.advance(data, end)
+	}
+	for more {
+		cell, end, err := d.cell(data, i)
+		if err != nil || len(cell) > 0 {
+			return i, fmt.Errorf("it has more cells than the table's %d columns; put quotes round a cell that holds the delimiter, or give --delimiter", len(p.quick))
+		}
+		i, more = d.advance(data, end)
+	}
+	return i, nil
+}
+
+// explain blames a bad cell on its row's length when that is wrong too.
+func (p *parser) explain(j int, cell []byte, err error) error {
+	cells, _, _ := p.delimiter.record(nil, p.data, p.start)
+	if n := (record{cells: cells}).extent(); len(cells) < len(p.columns) || n > len(p.columns) {
+		return fmt.Errorf("it has %s and the table has %d columns; mend the row or remove it", plural(n, "cell"), len(p.columns))
+	}
+	return fmt.Errorf("column %q: %.40q %w", p.columns[j].name, cell, err)
+}
+
+// store keeps a cell that is not a plain number in a column of numbers.
+func (p *parser) store(j int, cell []byte) error {
+	c, b, trimmed := &p.columns[j], p.builders[j], bytes.TrimSpace(cell)
+	switch {
+	case p.uses[j] == ingest.Skip:
+		return nil
+	case len(cell) > maxCellBytes && c.kind != lists:
+		return fmt.Errorf("is longer than the limit of %d MB; name the column in --drop", maxCellBytes>>20)
+	case !c.settled() && !p.missing.certain(trimmed) && (c.kind == unknown || hasMark(trimmed)):
+		return errUnsettled
+	case b == nil:
+		var err error
+		p.floats[int(p.quick[j].start)+p.rows], err = p.value(c, trimmed)
+		return err
+	case c.kind == lists && !p.missing.any(trimmed):
+		return b.addList(trimmed)
+	case c.kind == words && p.uses[j] == ingest.AsWritten && len(cell) > 0:
+	case p.missing.certain(trimmed), c.kind != words && c.kind != numbers && p.missing.any(trimmed):
+		b.addNull()
+		return nil
+	case c.kind == numbers && p.uses[j] == ingest.AsWritten && p.missing.any(trimmed):
+		b.addNull()
+		return nil
+	default:
+		cell = c.respell(trimmed)
+	}
+	if !utf8.Valid(cell) {
+		return errNotUTF8
+	}
+	b.addText(cell)
+	return nil
+}
+
+// hasMark reports whether a cell is a number that cannot be read without knowing the decimal mark.
+func hasMark(cell []byte) bool { return bytes.ContainsAny(cell, ".,") && isNumber(cell) }
+
+// value reads a cell of a column of numbers or booleans.
+func (p *parser) value(c *column, cell []byte) (float64, error) {
+	if p.missing.any(cell) {
+		return math.NaN(), nil
+	}
+	const remedy = "mend it, or give its spelling to --na, or name the column in --drop or --categorical"
+	if c.kind == booleans {
+		switch v, ok := boolean(cell); {
+		case !ok:
+			return 0, errors.New("is neither true nor false, as the column's other cells are; " + remedy)
+		case v:
+			return 1, nil
+		}
+		return 0, nil
+	}
+	if c.ambiguous && hasMark(cell) {
+		return 0, errors.New("could have a decimal mark or a thousands separator; give --decimal point or --decimal comma")
+	}
+	v, _, ok := number(cell, c.mark)
+	switch {
+	case ok:
+		return v, nil
+	case isNumber(cell):
+		return 0, fmt.Errorf("does not have the decimal mark %q of the other numbers; mend it, or give --decimal", c.mark)
+	}
+	return 0, errors.New("is not a number, as the column's other cells are; " + remedy)
+}
+
+// respell gives the numbers and booleans of a column that is wanted as text their plain spelling.
+func (c *column) respell(cell []byte) []byte {
+	if c.kind == booleans {
+		if _, ok := boolean(cell); ok {
+			return bytes.ToLower(cell)
+		}
+	}
+	if c.kind == numbers && !c.ambiguous {
+		if _, plain, ok := number(cell, c.mark); ok && plain != "" {
+			return []byte(plain)
+		}
+	}
+	return cell
+}
