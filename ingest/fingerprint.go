@@ -10,10 +10,10 @@ import (
 
 // fingerprint is a 128-bit hash of a row, the same in every run. Rows with the
 // same fingerprint are taken to be equal.
-type fingerprint [2]uint64
+type fingerprint struct{ a, b uint64 }
 
 func (f fingerprint) with(word uint64) fingerprint {
-	return fingerprint{fold(f[0]^word, 0x9e3779b97f4a7c15) + f[1], fold(f[1]+word+1, 0xd1b54a32d192ed03)}
+	return fingerprint{fold(f.a^word, 0x9e3779b97f4a7c15) + f.b, fold(f.b+word+1, 0xd1b54a32d192ed03)}
 }
 
 // fold multiplies, and combines the halves of the product.
@@ -23,13 +23,7 @@ func fold(a, b uint64) uint64 {
 }
 
 func (f fingerprint) withNumber(v float64) fingerprint {
-	switch {
-	case v == 0: // of either sign
-		return f.with(0)
-	case math.IsNaN(v):
-		return f.with(1)
-	}
-	return f.with(math.Float64bits(v))
+	return f.with(math.Float64bits(v + 0)) // adding 0 turns −0 into 0
 }
 
 func (f fingerprint) withText(text string) fingerprint {
@@ -92,8 +86,8 @@ func (p *plan) repeats(all pile, n int) int {
 	for _, piece := range prints {
 		for _, f := range piece {
 			f = f.with(0)
-			at, _ := bits.Mul64(f[1], uint64(len(table)))
-			for f[0] |= 1; table[at][0] != 0 && table[at] != f; {
+			at, _ := bits.Mul64(f.b, uint64(len(table)))
+			for f.a |= 1; table[at].a != 0 && table[at] != f; {
 				at = (at + 1) % uint64(len(table))
 			}
 			if table[at] == f {

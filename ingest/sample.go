@@ -43,7 +43,7 @@ func (s *sample) wants(f fingerprint) bool {
 	case s.full():
 		return false
 	case s.size > 0 && s.unique:
-		key = f.with(s.salt).with(0)[0]
+		key = f.with(s.salt).with(0).a
 	case s.size > 0:
 		key = s.random.Uint64()
 	}

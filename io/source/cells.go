@@ -114,17 +114,14 @@ func (d delimiter) isBlank(data []byte, i int) bool {
 // lastRecordEnd returns the length of the whole records at the start of data, which may stop anywhere.
 func (d delimiter) lastRecordEnd(data []byte) int {
 	data = bytes.TrimSuffix(data, []byte{'\r'}) // its line feed may be still to come
-	end := 0
+	end := 0 // of the last stretch outside quotes that has a line end
 	for from := 0; ; {
 		open := d.openingQuote(data, from)
-		if last := bytes.LastIndexAny(data[from:open], "\r\n"); last >= 0 {
-			end = from + last + 1
+		if bytes.IndexByte(data[from:open], '\n') >= 0 || bytes.IndexByte(data[from:open], '\r') >= 0 {
+			end = open
 		}
-		if open == len(data) {
-			return end
-		}
-		if from = closingQuote(data, open) + 1; from == 0 {
-			return end
+		if from = closingQuote(data, min(open, len(data)-1)) + 1; from == 0 {
+			return bytes.LastIndexAny(data[:end], "\r\n") + 1
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"strconv"
 	"strings"
 	"unsafe"
 
@@ -13,79 +12,6 @@ import (
 
 // noMark stands for the decimal mark of a column that has none yet. Being a digit, it never follows the digits.
 const noMark = '0'
-
-// exactPowers are the powers of ten that a float64 holds exactly.
-var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
-	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22}
-
-// plainNumber reads a number such as -12.5e3 from data[start:], correctly
-// rounded, and returns where it ends. That is start if there is none.
-func plainNumber(data []byte, start int, mark byte) (v float64, end int) {
-	i := start
-	if i < len(data) && (data[i] == '-' || data[i] == '+') {
-		i++
-	}
-	var mantissa uint64
-	first, exponent := i, 0
-	for ; i < len(data) && data[i]-'0' < 10; i++ {
-		mantissa = 10*mantissa + uint64(data[i]-'0')
-	}
-	digits := i - first
-	if i < len(data) && data[i] == mark {
-		for i, first = i+1, i+1; i < len(data) && data[i]-'0' < 10; i++ {
-			mantissa = 10*mantissa + uint64(data[i]-'0')
-		}
-		digits, exponent = digits+i-first, first-i
-	}
-	if digits == 0 {
-		return 0, start
-	}
-	if i < len(data) && data[i]|0x20 == 'e' {
-		var power int
-		power, i = plainExponent(data, i)
-		exponent += power
-	}
-	// One operation on two exact values rounds correctly (Clinger 1990).
-	switch {
-	case digits > 19 || mantissa > 1<<53 || exponent < -22 || exponent > 22:
-		return longNumber(data[start:i], mark), i
-	case exponent < 0:
-		v = float64(int64(mantissa)) / exactPowers[-exponent]
-	default:
-		v = float64(int64(mantissa)) * exactPowers[exponent]
-	}
-	if data[start] == '-' {
-		v = -v
-	}
-	return v, i
-}
-
-// plainExponent reads the exponent whose letter is at data[start], if there is one.
-func plainExponent(data []byte, start int) (power, end int) {
-	i := start + 1
-	if i < len(data) && (data[i] == '-' || data[i] == '+') {
-		i++
-	}
-	first := i
-	for ; i < len(data) && data[i]-'0' < 10; i++ {
-		power = min(10*power+int(data[i]-'0'), 1<<27)
-	}
-	switch {
-	case i == first:
-		return 0, start
-	case data[start+1] == '-':
-		return -power, i
-	}
-	return power, i
-}
-
-func longNumber(token []byte, mark byte) float64 {
-	if mark == ',' {
-		token = bytes.Replace(token, []byte{','}, []byte{'.'}, 1)
-	}
-	v, _ := strconv.ParseFloat(view(token), 64) // the only error left is overflow, to an infinity
-	return v
-}
 
 // view returns bytes as a string without copying them. It must not outlive a change to them.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
