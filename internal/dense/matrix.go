@@ -13,9 +13,7 @@ type Matrix struct {
 
 // New returns a matrix of zeros.
 func New(rows, cols int) Matrix {
-	data := make([]float64, rows*cols)
-	preferHugePages(data)
-	return Wrap(rows, cols, data)
+	return Wrap(rows, cols, zeros(rows*cols))
 }
 
 // Wrap views data, laid out row after row, as a matrix.

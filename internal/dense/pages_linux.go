@@ -1,15 +1,50 @@
 package dense
 
 import (
+	"os"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// preferHugePages spares a large matrix most of its page faults and address
-// translations. It is only advice, so a refusal does not matter.
-func preferHugePages(data []float64) {
-	if len(data) >= 1<<19 {
-		_ = unix.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), 8*len(data)), unix.MADV_HUGEPAGE)
+// zeros is make([]float64, n), with huge pages for a large matrix. They spare
+// it most page faults and address translations.
+func zeros(n int) []float64 {
+	var data []float64
+	if n < 1<<23 {
+		data = make([]float64, n)
+	} else {
+		data = lazyZeros(n)
 	}
+	if n >= 1<<19 {
+		_, pages, _ := wholePages(data)
+		_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // only advice
+	}
+	return data
+}
+
+// lazyZeros leaves the kernel to clear each page for the thread that first
+// touches it. make would clear gigabytes on one thread whenever any part of them
+// had been used before. A Builder is the way to get heap memory uncleared.
+func lazyZeros(n int) []float64 {
+	var room strings.Builder
+	room.Grow(8 * n)
+	room.WriteByte(0)
+	data := unsafe.Slice((*float64)(unsafe.Pointer(unsafe.StringData(room.String()))), n)
+	head, pages, tail := wholePages(data)
+	clear(head)
+	clear(tail)
+	if unix.Madvise(pages, unix.MADV_DONTNEED) != nil {
+		clear(pages)
+	}
+	return data
+}
+
+func wholePages(data []float64) (head, pages, tail []byte) {
+	start, size := unsafe.Pointer(&data[0]), os.Getpagesize()
+	all := unsafe.Slice((*byte)(start), 8*len(data))
+	from := int(-uintptr(start) % uintptr(size))
+	to := from + (len(all)-from)/size*size
+	return all[:from], all[from:to], all[to:]
 }

@@ -2,4 +2,4 @@
 
 package dense
 
-func preferHugePages([]float64) {}
+func zeros(n int) []float64 { return make([]float64, n) }

@@ -30,8 +30,8 @@ func (p *product) compute(r region) {
 		return
 	}
 	if p.a.cols == 0 { // an empty sum is one product of zeros
-		zeros, q := make([]float64, 1), *p
-		q.a, q.b = factor{zeros, p.c.Rows, 1, 0, 1}, factor{zeros, 1, p.c.Cols, 1, 0}
+		zero, q := make([]float64, 1), *p
+		q.a, q.b = factor{zero, p.c.Rows, 1, 0, 1}, factor{zero, 1, p.c.Cols, 1, 0}
 		q.compute(r)
 		return
 	}
