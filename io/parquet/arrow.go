@@ -6,13 +6,18 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/krr-toolkit/krr/io/file"
 )
 
 func openArrowFile(data randomAccess) (*Scanner, error) {
 	if !endsWith(data, arrowFileMagic[:6]) {
 		return nil, errCutShort
 	}
-	reader, err := ipc.NewFileReader(data)
+	if err := checkArrowFooter(data); err != nil {
+		return nil, err
+	}
+	reader, err := ipc.NewFileReader(data, ipc.WithBodySizeLimit(data.Size()), ipc.WithAllocator(new(recycler)))
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -24,8 +29,30 @@ func openArrowFile(data randomAccess) (*Scanner, error) {
 	}), nil
 }
 
-func openArrowStream(in io.Reader) (*Scanner, error) {
-	reader, err := ipc.NewReader(in)
+// checkArrowFooter finds the footer from its length, which comes before the closing magic.
+func checkArrowFooter(data randomAccess) error {
+	length, end := make(flatBuffer, 4), data.Size()-10
+	if _, err := data.ReadAt(length, end); err != nil {
+		return damaged(err)
+	}
+	size := min(end, int64(length.word(0)))
+	footer, err := io.ReadAll(io.NewSectionReader(data, end-size, size))
+	if err != nil {
+		return damaged(err)
+	}
+	return flatBuffer(footer).checkSchema(footerSchema)
+}
+
+func openArrowStream(in *file.Input) (*Scanner, error) {
+	// The schema follows the magic and its own length. One too long to peek at goes unchecked.
+	if head, err := in.Peek(8); err == nil {
+		if head, err = in.Peek(8 + int(flatBuffer(head).word(4))); err == nil {
+			if err := flatBuffer(head[8:]).checkSchema(messageHeader); err != nil {
+				return nil, err
+			}
+		}
+	}
+	reader, err := ipc.NewReader(in, ipc.WithBodySizeLimit(0), ipc.WithAllocator(new(recycler)))
 	if err != nil {
 		return nil, damaged(err)
 	}

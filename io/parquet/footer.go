@@ -31,7 +31,7 @@ func openParquet(data randomAccess) (s *Scanner, err error) {
 	if !endsWith(data, parquetMagic) {
 		return nil, errCutShort
 	}
-	properties := pq.NewReaderProperties(nil)
+	properties := pq.NewReaderProperties(new(recycler))
 	properties.BufferedStreamEnabled, properties.PageStreamingEnabled = true, true
 	reader, err := pqfile.NewParquetReader(data, pqfile.WithReadProps(properties))
 	if err != nil {

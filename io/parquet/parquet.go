@@ -78,7 +78,7 @@ func damaged(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return errCutShort
 	}
-	return fmt.Errorf("the file is damaged (%w); write or copy it again", err)
+	return fmt.Errorf("the file is damaged or oddly encoded (%w); write or copy it again", err)
 }
 
 // rescue, deferred, turns the library's panics on odd files into errors.

@@ -2,6 +2,7 @@ package parquet_test
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -15,12 +16,30 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(ctx context.Context, data []byte) (schemas.Table, error) {
+	in := input(data)
+	defer in.Close()
+	return parquet.Read(ctx, in)
+}
+
+func decode(t *testing.T, data []byte) schemas.Table {
+	t.Helper()
+	table, err := read(t.Context(), data)
+	must(t, err)
+	return table
+}
+
 func encode(t testing.TB, table schemas.Table) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	if err := parquet.Write(&out, table); err != nil {
-		t.Fatal(err)
-	}
+	must(t, parquet.Write(&out, table))
 	return out.Bytes()
 }
 
@@ -65,10 +84,7 @@ func TestRoundTrip(t *testing.T) {
 	noRows := schemas.Table{Columns: []schemas.Column{schemas.Floats("a", nil), schemas.Lists("x", schemas.Matrix{})}}
 	for _, want := range []schemas.Table{everyType(), noRows} {
 		data := encode(t, want)
-		got, err := parquet.Read(t.Context(), input(data))
-		if err != nil {
-			t.Fatal(err)
-		}
+		got := decode(t, data)
 		expectSame(t, want, got)
 		if !bytes.Equal(data, encode(t, got)) {
 			t.Error("the same table gave other bytes")
