@@ -9,8 +9,7 @@ type Monitor struct {
 	// MaxMemory caps, in bytes, what a stage may need. What the machine or its
 	// container can give caps it too.
 	MaxMemory uint64
-	// Admit hears each stage's need before it allocates, in place of the memory
-	// check. Its error stops the stage.
+	// Admit hears each stage's need before it allocates. Its error stops the stage.
 	Admit func(Need) error
 	// Progress hears the fraction done of a long task, from any goroutine.
 	Progress func(task string, fraction float64)

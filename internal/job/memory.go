@@ -25,7 +25,9 @@ func Doubles(rows, cols int) float64 { return 8 * float64(rows) * float64(cols) 
 func Admit(ctx context.Context, need Need) error {
 	m := monitor(ctx)
 	if m.Admit != nil {
-		return m.Admit(need)
+		if err := m.Admit(need); err != nil {
+			return err
+		}
 	}
 	limit, whose := Available(), "available"
 	if m.MaxMemory > 0 && m.MaxMemory < limit {

@@ -1,0 +1,91 @@
+package solve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/mercer"
+)
+
+// EigenOptions are the options of [Eigen].
+type EigenOptions struct {
+	// ValuesOnly leaves the eigenvectors out. That is several times faster, and enough for eg without a shift.
+	ValuesOnly bool
+	// Overwrite lets Eigen destroy the gram table's K, which saves a matrix of memory.
+	Overwrite bool
+}
+
+// Eigen returns the kernel's spectrum under the training measure p. On the
+// points with p > 0 it diagonalises √p K √p = U diag(η) Uᵀ; the modes are
+// φ = U/√p, and the target's coefficients a = Uᵀ(√p y).
+func Eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schemas.Spectrum, error) {
+	if err := gram.Validate(); err != nil {
+		return schemas.Spectrum{}, err
+	}
+	if err := job.Admit(ctx, EigenNeed(gram.Points, options)); err != nil {
+		return schemas.Spectrum{}, err
+	}
+	if !options.Overwrite {
+		gram.K = gram.K.Clone()
+	}
+	decompose := mercer.Decompose
+	if options.ValuesOnly {
+		decompose = mercer.Project
+	}
+	modes, err := decompose(ctx, mercer.Pool{K: gram.K, Y: gram.Y, Weight: gram.TrainMeasure(), Single: gram.Single})
+	if err != nil {
+		return schemas.Spectrum{}, err
+	}
+	spectrum := schemas.Spectrum{Eigenvalue: modes.Eigenvalue, Coefficient: modes.Coefficient, Vector: modes.Vector,
+		Points: &gram.Points, Shifted: gram.Shifted()}
+	for mode := range spectrum.Coefficient.Rows {
+		a := spectrum.Coefficient.Row(mode)
+		spectrum.Power = append(spectrum.Power, floats.Dot(a, a))
+	}
+	if math.IsInf(floats.Sum(spectrum.Power)+floats.Sum(spectrum.Eigenvalue), 0) {
+		return schemas.Spectrum{}, errors.New("the squared targets or the kernel's trace overflow double precision; rescale them")
+	}
+	spectrum.History = gram.History.Then(eigenStep(spectrum, options))
+	return spectrum, nil
+}
+
+// EigenNeed returns what [Eigen] will cost on these points, their Gram matrix included.
+func EigenNeed(points schemas.Points, options EigenOptions) Need {
+	p := points.TrainMeasure()
+	trained := len(p.Support())
+	need := Need{
+		Task:   fmt.Sprintf("the spectrum of %s rows", humanize.Comma(int64(trained))),
+		Bytes:  mercer.ProjectBytes(p, points.Y.Cols),
+		Flops:  4.0 / 3 * math.Pow(float64(trained), 3),
+		Remedy: "try --subsample when ingesting",
+	}
+	if !options.ValuesOnly {
+		need.Bytes = mercer.DecomposeBytes(p)
+		need.Flops *= 4
+		need.Remedy += ", or --values-only"
+	}
+	if !options.Overwrite {
+		need.Bytes += job.Doubles(len(p), len(p))
+	}
+	return need
+}
+
+func eigenStep(spectrum schemas.Spectrum, options EigenOptions) schemas.Step {
+	step := schemas.Step{Command: "eigen"}
+	step.Sayf("%d modes, rank %.0f, largest eigenvalue %.4g", spectrum.Len(), modesOf(spectrum).Rank(), spectrum.Eigenvalue[0])
+	if options.ValuesOnly {
+		step.Set("values-only", true)
+		step.Sayf("no eigenvectors")
+		if spectrum.Shifted {
+			step.Warnf("the test measure differs from the training measure, so a curve will need the eigenvectors that --values-only leaves out")
+		}
+	}
+	return step
+}

@@ -1,0 +1,111 @@
+// Package mercer finds the modes of a kernel under a measure on a pool of points.
+package mercer
+
+import (
+	"context"
+	"math"
+	"runtime"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/factor"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/parallel"
+)
+
+// Pool is a kernel, targets and a measure on some points.
+type Pool struct {
+	K      dense.Matrix
+	Y      dense.Matrix // may be empty
+	Weight []float64    // p, which sums to 1 and may hold zeros
+	Single bool         // K was made in single precision
+}
+
+// Modes holds one mode for each point with p > 0, largest first, where √p K √p = U diag(η) Uᵀ.
+type Modes struct {
+	Eigenvalue  []float64    // η, exactly zero at the level of rounding
+	Coefficient dense.Matrix // a = Uᵀ(√p y): modes × outputs
+	Vector      dense.Matrix // φ = U/√p: modes × points
+}
+
+// Project returns the modes without their vectors. It destroys K.
+func Project(ctx context.Context, pool Pool) (Modes, error) {
+	m := newMeasure(pool.Weight)
+	values, coefficient, err := factor.Project(ctx, m.weighKernel(pool.K), m.weighTargets(pool.Y))
+	if err != nil {
+		return Modes{}, err
+	}
+	if err := ZeroRounding(values, pool.Single); err != nil {
+		return Modes{}, err
+	}
+	return m.modes(values, coefficient), nil
+}
+
+// Decompose returns the modes with their vectors at every point. It destroys K.
+func Decompose(ctx context.Context, pool Pool) (Modes, error) {
+	m := newMeasure(pool.Weight)
+	var light dense.Matrix
+	if len(m.light) > 0 {
+		light = pool.K.Take(m.light, m.support)
+	}
+	values, u, err := factor.Eigen(ctx, m.weighKernel(pool.K))
+	if err != nil {
+		return Modes{}, err
+	}
+	if err := ZeroRounding(values, pool.Single); err != nil {
+		return Modes{}, err
+	}
+	coefficient := dense.New(u.Rows, pool.Y.Cols)
+	dense.Mul(coefficient, 1, u, m.weighTargets(pool.Y), 0)
+	vector := m.vectors(values, u, light)
+	modes := m.modes(values, coefficient)
+	modes.Vector = vector
+	return modes, nil
+}
+
+// vectors turns U into φ. At the light points, whose rows of K are given, it
+// uses φ = K √p U/η, which does not divide by p. A mode with η = 0 has no value
+// where p = 0, and gets zero.
+func (m measure) vectors(values []float64, u, light dense.Matrix) dense.Matrix {
+	phi, psi := u, dense.Matrix{}
+	if len(m.light) > 0 {
+		runtime.GC() // so that what follows takes the place of the eigensolver's workspace
+		parallel.Rows(light.Rows, light.Cols, func(i int) { floats.Mul(light.Row(i), m.root) })
+		phi, psi = dense.New(u.Rows, m.points), dense.New(u.Rows, light.Rows)
+		dense.Mul(psi, 1, u, light.T(), 0)
+	}
+	inverse := make([]float64, len(m.root))
+	for j, root := range m.root {
+		inverse[j] = 1 / (root * math.Sqrt(m.heaviest))
+	}
+	parallel.Rows(u.Rows, m.points, func(mode int) {
+		from, to := u.Row(mode), phi.Row(mode)
+		for j, point := range m.support {
+			to[point] = from[j] * inverse[j]
+		}
+		if values[mode] > 0 {
+			for j, point := range m.light {
+				to[point] = psi.At(mode, j) / (values[mode] * math.Sqrt(m.heaviest))
+			}
+		}
+	})
+	return phi
+}
+
+// ProjectBytes returns the peak memory of [Project], K included.
+func ProjectBytes(weight []float64, outputs int) float64 {
+	n, m := len(weight), len(newMeasure(weight).support)
+	return job.Doubles(n, n) - job.Doubles(m, m) + factor.ProjectBytes(m, outputs)
+}
+
+// DecomposeBytes returns the peak memory of [Decompose], K included.
+func DecomposeBytes(weight []float64) float64 {
+	measure := newMeasure(weight)
+	n, m := len(weight), len(measure.support)
+	light, peak := job.Doubles(len(measure.light), m), factor.EigenBytes(m)
+	if light > 0 {
+		peak = light + max(peak, 2*job.Doubles(m, m)+light+job.Doubles(m, n))
+	}
+	return job.Doubles(n, n) - job.Doubles(m, m) + peak
+}

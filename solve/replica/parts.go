@@ -1,0 +1,91 @@
+package replica
+
+import (
+	"context"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+)
+
+// Pointwise is a prediction at every point. The test measure's mean of Bias + Variance is its error.
+type Pointwise struct {
+	Bias, Variance []float64
+	Mean           dense.Matrix // the mean predictor: points × outputs
+}
+
+// ByPoint returns each prediction of a curve point by point, whatever the points' test weights.
+func (p Pool) ByPoint(ctx context.Context, curve []Prediction) ([]Pointwise, error) {
+	spread := p.spreadByPoint(curve)
+	points := make([]Pointwise, len(curve))
+	return points, p.eachMean(ctx, curve, func(i int, mean dense.Matrix) {
+		points[i] = Pointwise{Bias: p.squaredError(mean), Variance: spread.Row(i), Mean: dense.New(mean.Cols, mean.Rows)}
+		dense.Transpose(points[i].Mean, mean)
+		for j, v := range points[i].Variance {
+			points[i].Variance[j] = curve[i].variance(v)
+		}
+	})
+}
+
+// spreadByPoint returns v = P Σ η²φ²/(Pη + κ)², a row for each prediction. It squares φ a block at a time.
+func (p Pool) spreadByPoint(curve []Prediction) dense.Matrix {
+	modes, points := p.vector.Rows, p.vector.Cols
+	block := min(modes, 256)
+	spread, terms, squares := dense.New(len(curve), points), dense.New(len(curve), block), dense.New(block, points)
+	for start := 0; start < modes; start += block {
+		n := min(block, modes-start)
+		parallel.Rows(n, points+len(curve), func(k int) {
+			square := squares.Row(k)
+			for j, phi := range p.vector.Row(start + k) {
+				square[j] = phi * phi
+			}
+			for i := range curve {
+				learned, _ := curve[i].split(p.modes.Eigenvalue[start+k])
+				terms.Set(i, k, entryOr1(p.modes.Multiplicity, start+k)*curve[i].spread(learned))
+			}
+		})
+		dense.Mul(spread, 1, terms.View(0, 0, len(curve), n), squares.View(0, 0, n, points), 1)
+	}
+	return spread
+}
+
+// ByMode returns, for each prediction of a curve, each mode's part of it and last
+// the part that no mode holds. A shift adds cross terms to the bias, and each
+// mode takes its row of them, which may be negative:
+//
+//	κ/(Pη + κ) · a · Σ q φ (y − f̄)
+func (p Pool) ByMode(ctx context.Context, curve []Prediction) ([][]Part, error) {
+	parts := make([][]Part, len(curve))
+	return parts, p.eachMean(ctx, curve, func(i int, residual dense.Matrix) {
+		for c := range residual.Rows {
+			for j, f := range residual.Row(c) {
+				residual.Set(c, j, p.weight[j]*(p.y.At(j, c)-f))
+			}
+		}
+		projected := dense.New(p.vector.Rows, residual.Rows)
+		dense.Mul(projected, 1, p.vector, residual.T(), 0)
+		parts[i] = p.modes.ByMode(curve[i])
+		rest := curve[i].Bias
+		for mode, eta := range p.modes.Eigenvalue {
+			_, left := curve[i].split(eta)
+			parts[i][mode].Bias = left * simd.Dot(p.coefficient.Row(mode), projected.Row(mode))
+			rest -= parts[i][mode].Bias
+		}
+		parts[i][p.vector.Rows].Bias = rest
+	})
+}
+
+// Overlap returns O = φᵀ diag(q) φ for the first modes.
+func (p Pool) Overlap(modes int) dense.Matrix {
+	top := p.vector.View(0, 0, modes, p.vector.Cols)
+	weighted := top.Clone()
+	parallel.Rows(modes, top.Cols, func(mode int) {
+		for j, q := range p.weight {
+			weighted.Row(mode)[j] *= q
+		}
+	})
+	overlap := dense.New(modes, modes)
+	dense.MulLower(overlap, 1, weighted, top.T(), 0)
+	dense.MirrorLower(overlap)
+	return overlap
+}
