@@ -1,0 +1,10 @@
+// Command krr predicts how well kernel ridge regression will generalise. See "krr --help".
+package main
+
+import (
+	"os"
+
+	"github.com/krr-toolkit/krr/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -1,0 +1,114 @@
+// Package cli is the krr command line. Each command has a file, and does three
+// things: read, call its stage, write.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+
+	"github.com/krr-toolkit/krr/io/file"
+)
+
+const description = `Predict how well kernel ridge regression will generalise.
+
+    krr run digits.csv --label digit
+    krr ingest wine.csv --target quality | krr gram | krr eigen | krr curve -o curve.parquet
+
+Each command reads a file or stdin. It writes Parquet to a file or pipe, and a readable table to a terminal.`
+
+type root struct {
+	Common  commonFlags      `embed:"" group:"Flags of every command"`
+	Version kong.VersionFlag `help:"Print the version and the vector code in use."`
+
+	Run    runCmd    `cmd:"" group:"Learning curves" help:"Data to a learning curve: ingest, gram, eigen and curve in one process."`
+	Ingest ingestCmd `cmd:"" group:"Learning curves" help:"Turn data files into a dataset."`
+	Gram   gramCmd   `cmd:"" group:"Learning curves" help:"Evaluate a kernel on every pair of a dataset's points."`
+	Eigen  eigenCmd  `cmd:"" group:"Learning curves" help:"Find a gram table's spectrum under the training measure."`
+	Curve  curveCmd  `cmd:"" group:"Learning curves" help:"Predict the error at each size and ridge from a spectrum."`
+	Plan   planCmd   `cmd:"" group:"Learning curves" help:"Find how many samples reach a given error."`
+
+	Optimize optimizeCmd `cmd:"" group:"Choosing data" help:"Find a better training measure, or the easiest or hardest test measure."`
+	Select   selectCmd   `cmd:"" group:"Choosing data" help:"Choose the rows to train on, or to have labelled."`
+
+	Simulate  simulateCmd  `cmd:"" group:"Checking the theory" help:"Measure the error of real fits."`
+	Crossover crossoverCmd `cmd:"" group:"Checking the theory" help:"Find the ridge below which the theory stops holding."`
+	Synth     synthCmd     `cmd:"" group:"Checking the theory" help:"Draw data from one of the papers' models, or give its exact spectrum."`
+
+	Show       showCmd                      `cmd:"" group:"Looking at tables" help:"Print a table, or how it was made."`
+	Plot       plotCmd                      `cmd:"" group:"Looking at tables" help:"Draw result tables."`
+	Completion kongplete.InstallCompletions `cmd:"" group:"Shell" help:"Print the lines that set up tab completion in bash, zsh or fish."`
+}
+
+// usageError is a mistake on the command line, as opposed to one in the input.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs a command line and returns the exit status: 0 on success, 1 on bad
+// input or a failed write, and 2 on wrong usage.
+func Main(args []string) int {
+	exitOnSignals()
+	name, err := execute(args)
+	var usage usageError
+	switch {
+	case err == nil, errors.Is(err, syscall.EPIPE): // the reader has all that it wants
+		return 0
+	case errors.As(err, &usage):
+		fmt.Fprintf(os.Stderr, "%s: %v; see \"%s --help\"\n", name, err, name)
+		return 2
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+	return 1
+}
+
+// execute returns the name of the command that it ran, with the command's error.
+func execute(args []string) (string, error) {
+	var commands root
+	parser := kong.Must(&commands, kong.Name("krr"), kong.Description(description), kong.Vars{"version": version()},
+		kong.WithHyphenPrefixedParameters(true), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110, NoExpandSubcommands: true}))
+	kongplete.Complete(parser)
+	parsed, err := parser.Parse(args)
+	if mistake, ok := errors.AsType[*kong.ParseError](err); ok {
+		return commandName(mistake.Context), usageError{err}
+	} else if err != nil {
+		return "krr", err
+	}
+	s, err := newShell(commandName(parsed), commands.Common)
+	if err != nil {
+		return commandName(parsed), err
+	}
+	defer s.progress.clear()
+	return s.name, s.conclude(parsed.Run(s))
+}
+
+func commandName(parsed *kong.Context) string {
+	name := "krr"
+	for _, step := range parsed.Path {
+		if step.Command != nil {
+			name += " " + step.Command.Name
+		}
+	}
+	return name
+}
+
+// exitOnSignals makes an interrupt end the process at once and leave no unfinished file.
+func exitOnSignals() {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error like any other
+	interrupts := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if s != syscall.SIGHUP || !signal.Ignored(s) { // nohup is obeyed
+			signal.Notify(interrupts, s)
+		}
+	}
+	go func() {
+		received := <-interrupts
+		file.Abandon()
+		os.Exit(128 + int(received.(syscall.Signal)))
+	}()
+}
