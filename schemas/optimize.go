@@ -8,6 +8,8 @@ type TraceRow struct {
 	// Measured is the mean error of real fits, and NaN at a step that they did not check.
 	Measured   float64 `krr:"measured"`
 	MeasuredSE float64 `krr:"measured_se"`
+	// Chosen marks the step whose measure was returned.
+	Chosen bool `krr:"chosen"`
 }
 
 // SelectedRow is a point to train on.
