@@ -12,25 +12,21 @@ import (
 func sweeps(sheets []*sheet) []figure.Figure {
 	figures := []figure.Figure{
 		{Title: "Error against the ridge", X: axisOf("ridge"), Y: axisOf("eg")},
-		{Title: "Collapse of the error", X: axisOf("ridge_scaled"), Y: figure.Axis{Label: "error / error at the least ridge", Log: true}},
+		{Title: "Collapse of the error", X: axisOf("ridge_scaled"), Y: figure.Axis{Label: "error / its fitted power of P", Log: true}},
 		{Title: "Spread of predictors", X: axisOf("ridge"), Y: axisOf("sigma_f")},
 		{Title: "Collapse of the spread", X: axisOf("ridge_scaled"), Y: axisOf("sigma_f")},
 	}
 	for _, p := range split(sheets, []string{"ridge"}, "samples") {
 		p = p.sortedBy("ridge")
-		ridgeless := p.numbers("error")[0]
 		for i, x := range []string{"ridge", "ridge_scaled"} {
 			ridge := p.numbers(x)
-			for j := range ridge {
-				if ridge[j] == 0 && len(ridge) > 1 { // the plateau shows it
-					ridge[j] = null
-				}
-			}
 			measured := p.series(ridge, "error", p.quantity("error", 0))
 			predicted := p.series(ridge, "predicted", quantity{name: "theory"})
 			if x == "ridge_scaled" {
+				scale := p.numbers("error_scaled")
+				floats.Div(scale, measured.Y)
 				for _, values := range [][]float64{measured.Y, measured.Low, measured.High, predicted.Y} {
-					floats.Scale(1/ridgeless, values)
+					floats.Mul(values, scale[:len(values)])
 				}
 			}
 			figures[i].Series = append(figures[i].Series, predicted, measured)
@@ -51,7 +47,7 @@ func crossovers(sheets []*sheet) []figure.Figure {
 		sizes := p.numbers("samples")
 		star := p.series(sizes, "ridge_star", quantity{name: "λ* and its interval", mark: figure.Points})
 		star.Low, star.High = p.numbers("ridge_star_low"), p.numbers("ridge_star_high")
-		measured := p.series(sizes, "error_ridgeless", quantity{name: "real fits", mark: figure.Points, tone: 1})
+		measured := p.series(sizes, "error_ridgeless", quantity{name: "real fits", mark: figure.Points, tone: 1, spread: "error_ridgeless_se"})
 		predicted := p.series(sizes, "predicted_ridgeless", quantity{name: "theory"})
 
 		starLaw, errorLaw := p.powerLaw(star, "ridge_exponent"), p.powerLaw(measured, "error_exponent")

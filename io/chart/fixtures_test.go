@@ -68,7 +68,8 @@ func gallery() map[string][]schemas.Table {
 		"gram":     {tableOf("k", [][]float64{{1, 0.2, 0.6}, {0.2, 1, 0.1}, {0.6, 0.1, 1}}, "label", texts("a", "b", "a"))},
 		"crossover": {
 			tableOf("samples", v(10, 10, 10, 90, 90, 90), "ridge", v(0, 0.1, 1, 0, 0.1, 1), "ridge_scaled", v(0, 1, 10, 0, 3, 30),
-				"error", v(0.1, 0.2, 0.5, 0.01, 0.04, 0.1), "predicted", v(0.05, 0.2, 0.5, 0.002, 0.04, 0.1), "sigma_f", v(1, 0.5, 0.1, 1, 0.3, 0.02)),
+				"error", v(0.1, 0.2, 0.5, 0.01, 0.04, 0.1), "error_scaled", v(1, 2, 5, 0.9, 3.6, 9),
+				"predicted", v(0.05, 0.2, 0.5, 0.002, 0.04, 0.1), "sigma_f", v(1, 0.5, 0.1, 1, 0.3, 0.02)),
 			tableOf("samples", v(100, 10000), "ridge_star", v(2e-3, 2e-4), "ridge_star_low", v(1e-3, 1e-4), "ridge_star_high", v(3e-3, 3e-4),
 				"ridge_exponent", v(-0.5, -0.5), "ridge_exponent_se", v(0.03, 0.03), "error_ridgeless", v(0.1, 0.001), "error_exponent", v(-1, -1))},
 	}

@@ -55,9 +55,6 @@ func (p part) series(x []float64, column string, q quantity) figure.Series {
 	}
 	if q.spread != "" {
 		for i, spread := range p.numbers(q.spread) {
-			if !figure.Finite(spread) {
-				spread = 0
-			}
 			s.Low, s.High = append(s.Low, s.Y[i]-spread), append(s.High, s.Y[i]+spread)
 		}
 	}
@@ -104,7 +101,7 @@ func (p part) forecast(line figure.Series) []figure.Series {
 var axes = map[string]figure.Axis{
 	"samples":             {Label: "training samples P", Log: true},
 	"ridge":               {Label: "ridge λ", Log: true},
-	"ridge_scaled":        {Label: "scaled ridge λ / λ*", Log: true},
+	"ridge_scaled":        {Label: "ridge λ / the power of P fitted to λ*", Log: true},
 	"step":                {Label: "optimiser step"},
 	"participation_ratio": {Label: "participation ratio 1 / Σw²", Log: true},
 	"sigma_f":             {Label: "spread at the boundary σ_f", Log: true},
