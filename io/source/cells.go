@@ -114,7 +114,7 @@ func (d delimiter) isBlank(data []byte, i int) bool {
 // lastRecordEnd returns the length of the whole records at the start of data, which may stop anywhere.
 func (d delimiter) lastRecordEnd(data []byte) int {
 	data = bytes.TrimSuffix(data, []byte{'\r'}) // its line feed may be still to come
-	end := 0 // of the last stretch outside quotes that has a line end
+	end := 0                                    // of the last stretch outside quotes that has a line end
 	for from := 0; ; {
 		open := d.openingQuote(data, from)
 		if bytes.IndexByte(data[from:open], '\n') >= 0 || bytes.IndexByte(data[from:open], '\r') >= 0 {

@@ -9,8 +9,10 @@ import (
 	"io"
 	"regexp"
 	"runtime"
+	"sync"
 
 	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 )
 
@@ -23,6 +25,8 @@ type delimited struct {
 	// points and commas count the numbers seen that can only be read with that decimal mark.
 	points, commas int
 
+	mutex       sync.Mutex // guards the chunker, queue, free and err while chunks are parsed
+	free        []float64
 	queue       []*parser
 	ahead       int // how many chunks to read at a time
 	rows, lines int // handed on so far
@@ -63,6 +67,9 @@ func (t *delimited) read(_ context.Context, uses []ingest.Use) (ingest.Batch, er
 	if len(t.queue) == 0 && t.err == nil {
 		t.parseAhead(uses)
 	}
+	if len(t.queue) == 0 && errors.Is(t.err, errLongLine) {
+		return ingest.Batch{}, fmt.Errorf("line %d: %w", t.lines+1, t.err)
+	}
 	if len(t.queue) == 0 {
 		return ingest.Batch{}, t.err
 	}
@@ -83,18 +90,45 @@ func (t *delimited) read(_ context.Context, uses []ingest.Use) (ingest.Batch, er
 	return batch, nil
 }
 
-// parseAhead fills the queue. It reads little at first, in case only the first rows are wanted.
+// parseAhead fills the queue, each thread taking its turn to read. It reads
+// little at first, in case only the first rows are wanted.
 func (t *delimited) parseAhead(uses []ingest.Use) {
-	for len(t.queue) < t.ahead && t.err == nil {
-		p := &parser{delimited: t, uses: uses}
-		if p.data, p.last, t.err = t.next(t.delimiter); t.err == nil {
-			t.queue = append(t.queue, p)
-		} else if errors.Is(t.err, errLongLine) {
-			t.err = fmt.Errorf("after line %d: %w", t.lines, t.err)
+	parallel.For(t.ahead, func(int) {
+		if p := t.enqueue(uses); p != nil {
+			p.parse()
 		}
+	})
+	t.ahead = max(1, min(2*t.ahead, 8*runtime.GOMAXPROCS(0), 64*chunkBytes/t.size))
+}
+
+func (t *delimited) enqueue(uses []ingest.Use) *parser {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.err != nil {
+		return nil
 	}
-	t.ahead = max(1, min(2*t.ahead, 4*runtime.GOMAXPROCS(0), 32*chunkBytes/t.size))
-	parallel.For(len(t.queue), func(i int) { t.queue[i].parse() })
+	p := &parser{delimited: t, uses: uses}
+	if p.data, p.last, t.err = t.next(t.delimiter); t.err != nil {
+		return nil
+	}
+	t.queue = append(t.queue, p)
+	return p
+}
+
+// room returns space for n numbers. Past the first chunks it is cut from large blocks, whose pages are quicker to get.
+func (t *delimited) room(n int) []float64 {
+	const block = 2 << 20
+	if t.ahead <= 2 || n > block/4 {
+		return make([]float64, n)
+	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if len(t.free) < n {
+		t.free = dense.New(1, block).Data
+	}
+	room := t.free[:n]
+	t.free = t.free[n:]
+	return room
 }
 
 // skipLines drops the first n lines of a text.

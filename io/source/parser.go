@@ -88,7 +88,7 @@ func (p *parser) prepare(rows int) {
 			}
 		}
 	}
-	p.floats = make([]float64, size)
+	p.floats = p.room(size)
 }
 
 // skipGaps passes over blank lines and comments.
