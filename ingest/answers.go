@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ func (b *builder) answers(ctx context.Context, p *schemas.Points) (err error) {
 	i := b.one(label)
 	if i >= 0 {
 		b.step.Set("label", b.slots[i].Name)
-		p.Carried = append(p.Carried, b.labelColumn(b.pile.column(i)))
+		p.Carried = append(p.Carried, labelColumn(b.pile.column(i), b.slots[i].Untyped))
 	}
 	switch {
 	case i >= 0 && coded:
@@ -72,10 +73,10 @@ func (b *builder) finishTargets(y dense.Matrix) {
 }
 
 // labelColumn keeps the type of labels that are whole numbers, and makes the others text.
-func (b *builder) labelColumn(c schemas.Column) schemas.Column {
+func labelColumn(c schemas.Column, untyped bool) schemas.Column {
 	c.Name = "label"
 	fractional := slices.ContainsFunc(c.Floats, func(v float64) bool { return !whole(v) })
-	if c.Type == schemas.Int || c.Type == schemas.Float && !fractional && !b.untypedLabel || c.Type == schemas.Text && !b.untypedLabel {
+	if c.Type == schemas.Int || !untyped && (c.Type == schemas.Float && !fractional || c.Type == schemas.Text) {
 		return c
 	}
 	names := schemas.Texts(c.Name, make([]string, c.Len()))
@@ -98,6 +99,9 @@ func (b *builder) classes(ctx context.Context, s *slot, labels schemas.Column) (
 		return dense.Matrix{}, err
 	}
 	codes, positive := codesOf(labels, levels), categorySet(b.Positive)
+	if err := checkStrays(s, levels, codes, b.seq); err != nil {
+		return dense.Matrix{}, err
+	}
 	if len(positive) == 0 && len(levels) > 2 {
 		b.step.Sayf("%s, one-hot", count(len(levels), "class"))
 		return b.matrix(ctx, []block{{slot: b.one(label), width: len(levels), codes: codes}}, len(levels))
@@ -152,7 +156,7 @@ func (g *gatherer) checkClassesMet() error {
 			case g.train.full():
 				g.step.Warnf("%s", problem)
 			default:
-				return fmt.Errorf("%s", problem)
+				return errors.New(problem)
 			}
 		}
 	}

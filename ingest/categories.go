@@ -11,13 +11,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/krr-toolkit/krr/schemas"
 )
 
 // maxLevels is the most classes or categories that are coded one-hot.
 const maxLevels = 1000
 
-// category returns a value as the name of a category. Whole numbers have one spelling: +1 and 1.0 are 1.
+// category returns a value as the name of a category. Accents and whole numbers have one spelling: +1 and 1.0 are 1.
 func category(c schemas.Column, row int) string {
 	switch {
 	case c.Type == schemas.Text:
@@ -31,12 +33,12 @@ func category(c schemas.Column, row int) string {
 func canonical(text string) string {
 	// A code such as 1E3 is no number, but 1.0e+03 is.
 	if !strings.ContainsAny(text, ".+") || zeroPadded(text) {
-		return text
+		return norm.NFC.String(text)
 	}
 	if v, ok := parseNumber(text); ok && whole(v) && math.Abs(v) < 1<<53 {
 		return strconv.FormatInt(int64(v), 10)
 	}
-	return text
+	return norm.NFC.String(text)
 }
 
 func categorySet(names []string) map[string]bool {
@@ -107,6 +109,23 @@ func checkSpellings(s *slot, levels []string) error {
 			return fmt.Errorf("%s has both %q and %q; spell them alike, or name it in --categorical if they differ", s.title(), other, level)
 		}
 		first[key] = level
+	}
+	return nil
+}
+
+// checkStrays refuses a lone word among classes that are numbers.
+func checkStrays(s *slot, levels []string, codes []int32, seq []int64) error {
+	if s.categorical || len(codes) < 20 || !numberLike(levels) {
+		return nil
+	}
+	counts := make([]int, len(levels))
+	for _, code := range codes {
+		counts[code]++
+	}
+	for row, code := range codes {
+		if _, number := parseNumber(levels[code]); !number && counts[code] == 1 {
+			return fmt.Errorf("row %d: %s is %.40q, and its other classes are numbers; mend it, or name the column in --categorical", seq[row]+1, s.title(), levels[code])
+		}
 	}
 	return nil
 }

@@ -3,16 +3,13 @@ package ingest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"math"
 	"slices"
+	"strings"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
 )
-
-var nan = math.NaN()
 
 // gatherer passes rows through the filters into the training and test samples.
 type gatherer struct {
@@ -24,11 +21,14 @@ type gatherer struct {
 	otherClass  int64
 	incomplete  []int64 // rows dropped, by the slot that lacked a value
 	admitted    float64
+	// mixed says that test rows may lie among the training rows.
+	mixed bool
 }
 
 func newGatherer(p *plan) *gatherer {
 	g := &gatherer{plan: p, met: map[string]bool{}, incomplete: make([]int64, len(p.slots)),
 		train: newSample(p.Options, p.Head, p.Subsample, 0), test: newSample(p.Options, 0, p.TestSubsample, 1)}
+	g.mixed = !p.testApart && p.one(trainWeight) >= 0 && p.one(testWeight) >= 0
 	if len(p.Classes) > 0 {
 		g.wanted = categorySet(p.Classes)
 	}
@@ -40,10 +40,10 @@ func (g *gatherer) readTraining(ctx context.Context, s *stream) error {
 	// An error among the first rows waits its turn, since --head may stop short of it.
 	var first []rows
 	var waiting error
-	for length := int64(g.screenLength()); s.main.read < length && waiting == nil; {
+	for length, bytes := int64(g.screenLength()), 0.0; s.main.read < length && bytes < screenBytes && waiting == nil; {
 		var b rows
 		if b, waiting = s.next(ctx, g.plan); waiting == nil {
-			first = append(first, b)
+			first, bytes = append(first, b), bytes+b.size()
 		}
 	}
 	if err := g.screen(first); err != nil {
@@ -55,7 +55,8 @@ func (g *gatherer) readTraining(ctx context.Context, s *stream) error {
 	return g.drain(ctx, s, g.train, func() (b rows, err error) {
 		switch {
 		case len(first) > 0:
-			b, first = first[0], first[1:]
+			b = first[0]
+			first = slices.Delete(first, 0, 1)
 		case waiting != nil:
 			return b, waiting
 		default:
@@ -110,7 +111,7 @@ func (g *gatherer) drain(ctx context.Context, s *stream, into *sample, next func
 
 // enough reports whether no later row could be kept. A table with its own test rows is read to the end.
 func (g *gatherer) enough(into *sample) bool {
-	return into.full() && (g.one(trainWeight) < 0 || g.one(testWeight) < 0)
+	return into.full() && !g.mixed
 }
 
 // admit asks for memory each time that the rows held have grown by a tenth.
@@ -139,7 +140,7 @@ func (g *gatherer) offer(b rows, into *sample) error {
 		prints = g.fingerprints(b)
 	}
 	var picks, testPicks []int
-	for row := 0; row < b.len() && (!into.full() || g.enough(into) != into.full()); row++ {
+	for row := 0; row < b.len() && !g.enough(into); row++ {
 		g.rows++
 		if classes >= 0 && g.excludes(b.columns[classes], row) {
 			g.otherClass++
@@ -157,7 +158,7 @@ func (g *gatherer) offer(b rows, into *sample) error {
 		}
 		// A row of no training weight is a test row if it has test weight, and otherwise fills no quota.
 		switch untrained := into == g.train && trainWeights != nil && trainWeights[row] == 0; {
-		case untrained && testWeights != nil && testWeights[row] > 0:
+		case untrained && g.mixed && testWeights[row] > 0:
 			if g.test.wants(f) {
 				testPicks = append(testPicks, row)
 			}
@@ -173,12 +174,12 @@ func (g *gatherer) offer(b rows, into *sample) error {
 
 // excludes reports whether --classes rules a row out.
 func (g *gatherer) excludes(c schemas.Column, row int) bool {
-	if g.wanted == nil && g.Positive == nil || c.IsNull(row) {
+	if g.wanted == nil && len(g.Positive) == 0 || c.IsNull(row) {
 		return false
 	}
 	class := category(c, row)
 	if !g.met[class] && (len(g.met) <= maxLevels || g.wanted[class]) {
-		g.met[string([]byte(class))] = true
+		g.met[strings.Clone(class)] = true
 	}
 	return g.wanted != nil && !g.wanted[class]
 }
@@ -190,77 +191,4 @@ func (g *gatherer) weights(b rows, r role) []float64 {
 		return values
 	}
 	return nil
-}
-
-// flaw is a value that rules its row out: missing if NaN, and otherwise not allowed.
-type flaw struct {
-	slot  int
-	value float64
-}
-
-// flaws returns the first flaw of each row that has one.
-func (g *gatherer) flaws(b rows) map[int]flaw {
-	flaws := map[int]flaw{}
-	for i, s := range g.slots {
-		if s.role == unused || s.role == kept {
-			continue
-		}
-		c, filled := b.columns[i], s.role == feature && g.Missing == MissingMean
-		mark := func(row int, v float64) {
-			if _, ok := flaws[row]; !ok && (!filled || !math.IsNaN(v)) {
-				flaws[row] = flaw{i, v}
-			}
-		}
-		for row, null := range c.Null {
-			if null {
-				mark(row, nan)
-			}
-		}
-		eachNonFinite(c.Floats, mark)
-		for row := range c.Lists.Rows {
-			eachNonFinite(c.Lists.Row(row), func(_ int, v float64) { mark(row, v) })
-		}
-		if s.role == trainWeight || s.role == testWeight {
-			for row, v := range g.weights(b, s.role) {
-				if v < 0 {
-					mark(row, v)
-				}
-			}
-		}
-	}
-	return flaws
-}
-
-func eachNonFinite(values []float64, do func(i int, v float64)) {
-	const exponent = 0x7ff << 52
-	for i, v := range values {
-		if math.Float64bits(v)&exponent == exponent {
-			do(i, v)
-		}
-	}
-}
-
-// drop counts a row that lacks a value, or refuses it.
-func (g *gatherer) drop(b rows, row int, f flaw) error {
-	var problem string
-	switch {
-	case math.IsInf(f.value, 0):
-		problem = "is infinite; give it a finite value, or leave it empty to count as missing"
-	case f.value < 0:
-		problem = fmt.Sprintf("is %g, and a weight cannot be negative", f.value)
-	case g.Missing == MissingError:
-		problem = "has a missing value; fill it in, or give --missing drop or --missing mean"
-	default:
-		g.incomplete[f.slot]++
-		return nil
-	}
-	return fmt.Errorf("%s: row %d: %s %s", b.source, b.seq[row]-b.start+1, g.slots[f.slot].title(), problem)
-}
-
-// dropped returns the count of incomplete rows, and the column that most of them lacked.
-func (g *gatherer) dropped() (total int64, worst *slot) {
-	for _, n := range g.incomplete {
-		total += n
-	}
-	return total, g.slots[slices.Index(g.incomplete, slices.Max(g.incomplete))]
 }

@@ -25,8 +25,7 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 	if err != nil {
 		return schemas.Dataset{}, err
 	}
-	step := &schemas.Step{Command: "ingest"}
-	p, err := newPlan(train, options.withDefaults(), step)
+	p, err := newPlan(train, len(inputs.Test.Sources) > 0, options.withDefaults())
 	if err != nil {
 		return schemas.Dataset{}, err
 	}
@@ -44,7 +43,7 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 		return schemas.Dataset{}, fmt.Errorf("%s: %w", inputs.name(), err)
 	}
 	b.reportRest()
-	d.History = p.header.History.Then(*step)
+	d.History = p.header.History.Then(*p.step)
 	return d, nil
 }
 
@@ -73,11 +72,14 @@ func (in Inputs) name() string {
 
 // gather reads the training rows and then the test rows.
 func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*builder, error) {
-	b := &builder{plan: g.plan, testFrom: -1, untypedLabel: cmp.Or(train.sides[label], train.main).header.Untyped}
+	b := &builder{plan: g.plan, testFrom: -1}
 	if err := train.bind(g.plan, true); err != nil {
 		return nil, err
 	}
 	if err := g.readTraining(ctx, train); err != nil {
+		return nil, err
+	}
+	if err := train.checkSides(ctx, g.plan); err != nil {
 		return nil, err
 	}
 	g.settleCounters()
@@ -86,7 +88,6 @@ func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*buil
 	}
 	if len(test.Sources) > 0 {
 		b.testFrom = max(train.total(), g.rows)
-		g.test = newSample(g.Options, 0, g.TestSubsample, 1) // in place of a table's own test rows
 		if err := g.readTest(ctx, test, b.testFrom); err != nil {
 			return nil, err
 		}

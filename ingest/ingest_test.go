@@ -223,7 +223,7 @@ func TestRefusals(t *testing.T) {
 		`has 1,001 categories`:                         {Of(table(wide)), Options{}},
 		`it has 3 rows and t has 4 rows`:               {apart(table(a), table(words("c", "u v u"))), Options{Head: 1}},
 		`it ends after 3 rows`:                         {apart(inBatches(2, a), inBatches(2, words("c", "u v u"))), Options{}},
-		`column "alcohol" of the first file is not`:    {Inputs{Train: with().Train, Test: Of(table(numbers("b", 1))).Train}, Options{}},
+		`it has no column "alcohol", and files`:        {Inputs{Train: with().Train, Test: Of(table(numbers("b", 1))).Train}, Options{}},
 		`has 1 number on a row here and 2`:             {Of(table(lists("v", []float64{1, 2})), table(lists("v", []float64{1}))), Options{}},
 		`row 2 repeats id 0`:                           {Of(table(numbers("id", 0, 0), lists("x", []float64{1}, []float64{2}))), Options{}},
 	} {
@@ -254,4 +254,31 @@ func TestRetypedLosesNothing(t *testing.T) {
 	} {
 		same(t, text, Retyped(words("c", text)).Type, want)
 	}
+}
+
+func TestEachSplitNeedsOnlyItsOwnWeights(t *testing.T) {
+	in := Of(table(numbers("a", 1, 3), numbers("p", 1, 2)))
+	in.Test.Sources = []Source{table(numbers("q", 5, 7), numbers("a", 6, 2))}
+	d := must(t, in, Options{TrainWeight: "p", TestWeight: "q", Scale: ScaleNone})
+	same(t, "weights", [][]float64{d.X.Data, d.TrainWeight, d.TestWeight}, [][]float64{{1, 3, 6, 2}, {1, 2, 0, 0}, {0, 0, 5, 7}})
+}
+
+func TestHeadStillCountsTheLabels(t *testing.T) {
+	in := Of(table(lists("v", []float64{1}, []float64{2})))
+	in.Train.Labels = inBatches(1, numbers("c", 0, 1, 0))
+	_, err := Dataset(t.Context(), in, Options{Head: 1})
+	says(t, fmt.Sprint(err), "it has 3 rows and t has 2")
+}
+
+func TestSpellingsOfAClass(t *testing.T) {
+	d := must(t, Of(table(numbers("a", 1, 5, 2), words("c", "caf\u00e9 cafe\u0301 tea"))), Options{Label: "c"})
+	same(t, "accents", d.Y.Data, []float64{-1, -1, 1})
+	_, err := Dataset(t.Context(), Of(table(series("a", 21, ofRow(math.Sin)), words("c", strings.Repeat("0 1 ", 10)+"1..0"))), Options{Label: "c"})
+	says(t, fmt.Sprint(err), `row 21: column "c" is "1..0"`)
+}
+
+func TestLaterFileWithMoreColumns(t *testing.T) {
+	d := must(t, Of(table(numbers("a", 1)), table(numbers("b", 7), numbers("a", 2))), Options{Scale: ScaleNone})
+	same(t, "x", d.X.Data, []float64{1, 2})
+	says(t, last(d).Warnings[0], `left out: "b"`)
 }

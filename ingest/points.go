@@ -17,8 +17,7 @@ type builder struct {
 	bytes   float64
 	measure []float64 // the training measure
 	// testFrom is the place in the stream of the first row that came from a test source, or −1.
-	testFrom     int64
-	untypedLabel bool
+	testFrom int64
 }
 
 func (b *builder) dataset(ctx context.Context) (d schemas.Dataset, err error) {
@@ -125,7 +124,7 @@ func (b *builder) weigh(p *schemas.Points) (err error) {
 func (b *builder) carry(carried []schemas.Column) []schemas.Column {
 	for _, i := range b.with(kept) {
 		c := b.pile.column(i)
-		if b.header.Untyped {
+		if b.slots[i].Untyped {
 			c = Retyped(c)
 		}
 		c.Name = b.slots[i].Name

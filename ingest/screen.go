@@ -16,11 +16,13 @@ const (
 	// screenRows is how many leading rows decide that a column is an identifier,
 	// a date or empty. A wide table is judged on screenCells.
 	screenRows, screenCells = 10_000, 1 << 20
+	// screenBytes caps what is read for that, when lists make the rows long.
+	screenBytes = 32 << 20
 	// counterRows is the shortest run of 1, 2, 3, … that is taken for a row counter.
 	counterRows = 30
 )
 
-const months = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
+const months = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?)\.?`
 
 var (
 	indexName = regexp.MustCompile(`(?i)^(|unnamed: ?\d+(\.\d+)?|__index_level_\d+__|row[ _.]?names?)$`)
@@ -66,7 +68,7 @@ func (p *plan) screen(first []rows) error {
 			left -= min(left, b.len())
 		}
 		c := Concat(parts)
-		if reason := unfit(s.Name, c); reason != "" {
+		if reason := p.unfit(s.Name, c); reason != "" {
 			p.leaveOut(s, reason)
 		} else if values, err := c.Numbers(); err == nil && len(values) >= counterRows && whole(values[0]) {
 			s.origin = int64(values[0])
@@ -77,13 +79,25 @@ func (p *plan) screen(first []rows) error {
 }
 
 // unfit returns why a column is no feature, or "".
-func unfit(name string, c schemas.Column) string {
-	if !hasValues(c) {
-		return fmt.Sprintf("has no value in the first %s", count(c.Len(), "row"))
+func (p *plan) unfit(name string, c schemas.Column) string {
+	filled := 0
+	for row := range c.Len() {
+		if !c.IsNull(row) {
+			filled++
+		}
 	}
-	if c.Type == schemas.Text {
+	switch {
+	case filled == 0:
+		return fmt.Sprintf("has no value in the first %s", count(c.Len(), "row"))
+	case p.Missing == MissingDrop && 10*filled < c.Len(): // it would cost nearly every row
+		return fmt.Sprintf("has a value in only %d of the first %s", filled, count(c.Len(), "row"))
+	case c.Type == schemas.Text:
 		return unfitText(name, c)
 	}
+	return unfitNumbers(name, c)
+}
+
+func unfitNumbers(name string, c schemas.Column) string {
 	values, err := c.Numbers()
 	if err != nil || c.Type == schemas.Bool {
 		return ""

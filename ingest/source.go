@@ -23,8 +23,8 @@ type Header struct {
 	Fields []Field
 	// Rows is the number of rows, or 0 when only reading them all would tell.
 	Rows int64
-	// Untyped says that the cells were written as text, so text that spells a number is one.
-	Untyped bool
+	// Nameless says that the source has no names for its fields, which have been given some.
+	Nameless bool
 	// Arrays says that the fields are raw arrays, so a list called x does not make a dataset table.
 	Arrays bool
 	// Label or Target names the field that the format itself marks as the answer.
@@ -37,6 +37,8 @@ type Header struct {
 type Field struct {
 	Name string
 	List bool // a row holds a list of numbers
+	// Untyped says that the cells were written as text, so text that spells a number is one.
+	Untyped bool
 	// Bytes says that the lists hold image bytes, from 0 to 255.
 	Bytes bool
 	// Sparse says that the lists were written as indices and values. They may stop

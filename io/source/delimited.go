@@ -25,13 +25,13 @@ type delimited struct {
 	// points and commas count the numbers seen that can only be read with that decimal mark.
 	points, commas int
 
-	mutex       sync.Mutex // guards the chunker, queue, free and err while chunks are parsed
-	free        []float64
-	queue       []*parser
-	ahead       int // how many chunks to read at a time
-	rows, lines int // handed on so far
-	notes       []string
-	err         error
+	mutex                 sync.Mutex // guards the chunker, queue, free and err while chunks are parsed
+	free                  []float64
+	queue                 []*parser
+	ahead                 int // how many chunks to read at a time
+	rows, lines, comments int // handed on so far
+	notes                 []string
+	err                   error
 }
 
 // separatorLine is how a file tells Excel its delimiter.
@@ -56,9 +56,9 @@ func openDelimited(c *chunker, start []byte, o Options) (ingest.Header, reader, 
 		t.columns = append(t.columns, column{name: name, mark: cmp.Or(o.Decimal, noMark)})
 	}
 	t.survey(start[l.body:])
-	header := ingest.Header{Untyped: true}
+	header := ingest.Header{Nameless: l.nameless}
 	for _, c := range t.columns {
-		header.Fields = append(header.Fields, ingest.Field{Name: c.name, List: c.kind == lists})
+		header.Fields = append(header.Fields, ingest.Field{Name: c.name, List: c.kind == lists, Untyped: true})
 	}
 	return header, t.read, nil
 }
@@ -86,6 +86,9 @@ func (t *delimited) read(_ context.Context, uses []ingest.Use) (ingest.Batch, er
 		t.queue, t.err = nil, fmt.Errorf("row %d (line %d): %w", t.rows+p.rows+1, line, p.err)
 	}
 	t.rows, t.lines = t.rows+p.rows, t.lines+p.lines
+	if t.comments += p.comments; p.last && t.comments > 0 {
+		batch.Notes = append(batch.Notes, "skipped "+plural(t.comments, "comment line"))
+	}
 	t.recycle(p.data)
 	return batch, nil
 }

@@ -197,3 +197,19 @@ func TestEndlessInput(t *testing.T) {
 func TestHeadStopsShortOfAFault(t *testing.T) {
 	same(t, "x", mustLoad(t, "a,b\n1,2\n3,4\n5,6\n7,oops\n", ingest.Options{Head: 2}).X, [][]float64{{1, 2}, {3, 4}})
 }
+
+func TestFilesWithNoHeaderAreMatchedByPosition(t *testing.T) {
+	read := func(second string) (schemas.Dataset, error) {
+		in := ingest.Of(From(input("a,b\n1,5\n"), Options{}), From(input(second), Options{}))
+		return ingest.Dataset(t.Context(), in, ingest.Options{Scale: ingest.ScaleNone})
+	}
+	for _, second := range []string{"2,7\n", "B,A\n7,2\n"} {
+		d, err := read(second)
+		if err != nil {
+			t.Fatal(err)
+		}
+		same(t, second, d.X.Data, []float64{1, 5, 2, 7})
+	}
+	_, err := read("9,2,7\n")
+	fails(t, err, "no header and 3 columns")
+}

@@ -215,21 +215,23 @@ func parquetFile(t *testing.T, table schemas.Table) []byte {
 func TestFolderOfParquetFiles(t *testing.T) {
 	folder := t.TempDir()
 	for name, data := range map[string][]byte{
-		"part-0.parquet": parquetFile(t, schemas.Table{Columns: []schemas.Column{schemas.Ints("a", []int64{1}), schemas.Bools("b", []bool{true})}}),
-		"part-1.parquet": parquetFile(t, schemas.Table{Columns: []schemas.Column{schemas.Bools("B", []bool{false}), schemas.Floats("a", []float64{2.5})}}),
-		"_SUCCESS":       nil, "README.md": []byte("Birds"),
+		"k=10/part-0.parquet": parquetFile(t, schemas.Table{Columns: []schemas.Column{schemas.Ints("a", []int64{1}), schemas.Bools("b", []bool{true})}}),
+		"k=9/part-0.parquet":  parquetFile(t, schemas.Table{Columns: []schemas.Column{schemas.Bools("B", []bool{false}), schemas.Floats("a", []float64{2.5})}}),
+		"_SUCCESS":            nil, "README.md": []byte("Birds"),
 	} {
+		_ = os.MkdirAll(filepath.Join(folder, filepath.Dir(name)), 0o700)
 		if err := os.WriteFile(filepath.Join(folder, name), data, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	paths, err := Expand([]string{folder})
-	if err != nil || len(paths) != 2 {
-		t.Fatal(paths, err)
+	sources, err := OpenAll([]string{folder}, Options{})
+	if err != nil || len(sources) != 2 {
+		t.Fatal(sources, err)
 	}
-	d, err := ingest.Dataset(t.Context(), ingest.Of(Open(paths[0], Options{}), Open(paths[1], Options{})), ingest.Options{Scale: ingest.ScaleNone})
+	d, err := ingest.Dataset(t.Context(), ingest.Of(sources[0], sources[1]), ingest.Options{Label: "k", Scale: ingest.ScaleNone})
 	if err != nil {
 		t.Fatal(err)
 	}
 	same(t, "x", d.X, [][]float64{{1, 1}, {2.5, 0}})
+	same(t, "labels", d.Carried[0].Ints, []int64{10, 9})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 )
 
@@ -133,7 +134,10 @@ func (h heading) isNames(top int) (bool, error) {
 	case len(values) == 0 && len(words) > 0:
 		return true, nil
 	case len(values) == 0:
-		return !h.recurs(r, below), nil
+		// In one column of many different words, such as a file of labels, the first need not come again.
+		if again := h.recurs(r, below); again || h.width > 1 || !varied(below) || labelName.Match(r.cells[0]) {
+			return !again, nil
+		}
 	case len(words) > 0:
 		// Names may be numbers, such as years, but a first row may also have a typing error.
 		if (counts(values) || len(values) > 3 && monotonic(values) || len(words) >= len(values)) && !slices.ContainsFunc(words, startsWithDigit) {
@@ -150,6 +154,17 @@ func (h heading) isNames(top int) (bool, error) {
 	}
 	return false, fmt.Errorf("line %d, %.60q, could be the names of the columns or a row of data; give --header or --no-header",
 		1+countLines(h.data[:r.start]), bytes.TrimSpace(h.data[r.start:r.end]))
+}
+
+var labelName = regexp.MustCompile(`(?i)^(y|.*(label|class|target|category|name)(e?s)?)$`)
+
+// varied reports whether a long first column has many different cells.
+func varied(records []record) bool {
+	var column record
+	for _, r := range records {
+		column.cells = append(column.cells, r.cells[0])
+	}
+	return len(records) >= 20 && 4*distinct(column) > len(records)
 }
 
 // recurs reports whether some cell of a record comes again in its column, as names do not.

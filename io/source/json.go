@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	jsonStart      = regexp.MustCompile(`^\s*\{\s*"`)
+	jsonStart      = regexp.MustCompile(`^(\s*(#|//|\x60)[^\n]*\n)*\s*\{\s*"`)
 	jsonArrayStart = regexp.MustCompile(`^\s*\[\s*\{\s*"`)
 	errNotObject   = errors.New(`it is not one whole JSON object; write an object a line, as "jq -c" does`)
 )

@@ -105,9 +105,10 @@ func mostlyNumbers(r record) bool {
 
 // layout is where a table starts in its text, and what its columns are called.
 type layout struct {
-	names []string
-	body  int // where the rows start
-	notes []string
+	names    []string
+	nameless bool
+	body     int // where the rows start
+	notes    []string
 }
 
 // findLayout finds the header, and the title above it and the units below it, if there are any.
@@ -139,7 +140,7 @@ func findLayout(data []byte, d delimiter, o Options) (layout, error) {
 	for i := range h.extent(h.records[top:]) {
 		l.names = append(l.names, placeName(i))
 	}
-	l.notes = append(l.notes, "no header row")
+	l.nameless, l.notes = true, append(l.notes, "no header row")
 	return l, nil
 }
 

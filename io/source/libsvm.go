@@ -70,7 +70,7 @@ func sparseValue(token []byte) (float64, bool) {
 
 // openLIBSVM takes the leading numbers for classes if the first rows have two, and for targets if they have fractions.
 func openLIBSVM(lines *lineReader, start []byte) (ingest.Header, reader, error) {
-	header := ingest.Header{Arrays: true, Untyped: true, Fields: []ingest.Field{{Name: "label", Answer: true}, {Name: "features", List: true, Sparse: true}}}
+	header := ingest.Header{Arrays: true, Fields: []ingest.Field{{Name: "label", Answer: true, Untyped: true}, {Name: "features", List: true, Sparse: true}}}
 	labels := map[float64]bool{}
 	for line := range bytes.Lines(start) {
 		label, _, _ := bytes.Cut(bytes.TrimSpace(line), []byte{' '})

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"unicode/utf8"
 
 	"github.com/krr-toolkit/krr/ingest"
@@ -24,11 +23,11 @@ type parser struct {
 	data []byte
 	last bool // the text ends with this chunk
 
-	finished    []schemas.Column
-	rows, lines int
-	notes       []string
-	err         error
-	start       int // where the record that has the error starts
+	finished              []schemas.Column
+	rows, lines, comments int
+	notes                 []string
+	err                   error
+	start                 int // where the record that has the error starts
 
 	// floats holds the columns of numbers, one after another, and quick is the start and the decimal mark of each.
 	floats   []float64
@@ -42,7 +41,7 @@ type quickColumn struct {
 }
 
 func (p *parser) parse() {
-	p.rows, p.lines, p.notes, p.err = 0, countLines(p.data), nil, nil
+	p.rows, p.comments, p.lines, p.notes, p.err = 0, 0, countLines(p.data), nil, nil
 	p.prepare(min(p.lines, len(p.data)/len(p.columns)) + 1)
 	end := p.withoutTotals()
 	for p.start = 0; p.start < end; p.rows++ {
@@ -89,46 +88,6 @@ func (p *parser) prepare(rows int) {
 		}
 	}
 	p.floats = p.room(size)
-}
-
-// skipGaps passes over blank lines and comments.
-func (p *parser) skipGaps(i, end int) int {
-	for i < end && p.data[i]-'0' >= 10 {
-		if p.delimiter.isBlank(p.data, i) {
-			i = nextLine(p.data, i)
-			continue
-		}
-		if p.data[i] != '#' && !bytes.HasPrefix(p.data[i:], []byte(`""`)) {
-			break
-		}
-		cells, next, err := p.delimiter.record(nil, p.data, i)
-		r, n := record{cells: cells}, len(p.columns)
-		comment := p.data[i] == '#' && (len(cells) < n || r.extent() > n || n == 1 && p.data[i+1] == ' ')
-		if err != nil || !comment && (r.filled() > 0 || n == 1) {
-			break
-		}
-		if i = next; comment && len(p.notes) == 0 {
-			p.notes = append(p.notes, "skipped comment lines")
-		}
-	}
-	return i
-}
-
-var totalsLine = regexp.MustCompile(`(?i)^[\s",;|]*((grand )?totals?|sum):?[ "]*[,;|\t]`)
-
-// withoutTotals returns where the rows end, which is before a last line of totals.
-func (p *parser) withoutTotals() int {
-	if !p.last {
-		return len(p.data)
-	}
-	rows := bytes.TrimRight(p.data, " \t\r\n,;|")
-	start := bytes.LastIndexAny(rows, "\r\n") + 1
-	// The word must be new, or it is a category.
-	if m := totalsLine.FindSubmatch(p.data[start:]); m != nil && start > 0 && !bytes.Contains(rows[:start], m[1]) && p.delimiter.lastRecordEnd(p.data[:start+1]) == start {
-		p.notes = append(p.notes, "skipped the last row, of totals")
-		return start
-	}
-	return len(p.data)
 }
 
 // record stores the record at data[i:] and returns where the next starts.
@@ -191,10 +150,7 @@ func (p *parser) store(j int, cell []byte) error {
 	case c.kind == lists && !p.missing.any(trimmed):
 		return b.addList(trimmed)
 	case c.kind == words && p.uses[j] == ingest.AsWritten && len(cell) > 0:
-	case p.missing.certain(trimmed), c.kind != words && c.kind != numbers && p.missing.any(trimmed):
-		b.addNull()
-		return nil
-	case c.kind == numbers && p.uses[j] == ingest.AsWritten && p.missing.any(trimmed):
+	case p.missing.certain(trimmed), c.kind != words && p.missing.any(trimmed):
 		b.addNull()
 		return nil
 	default:

@@ -6,16 +6,13 @@ package source
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/io/file"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // Options settle what a text file or a workbook leaves in doubt. The zero value goes by the content.
@@ -37,9 +34,11 @@ type reader func(ctx context.Context, uses []ingest.Use) (ingest.Batch, error)
 type Source struct {
 	path    string
 	options Options
-	in      *file.Input
-	read    reader
-	release []func()
+	// partition holds the values that the names of its folders give to all its rows.
+	partition []schemas.Column
+	in        *file.Input
+	read      reader
+	release   []func()
 }
 
 // Open returns the source at a path, or stdin for "" and "-". Close it after use.
@@ -68,6 +67,9 @@ func (s *Source) Header(ctx context.Context) (header ingest.Header, err error) {
 		s.onClose(func() { in.Close() })
 	}
 	header, s.read, err = s.open(ctx, s.in, strings.ToLower(s.path), 0)
+	if err == nil && len(s.partition) > 0 && len(header.Fields) > 0 {
+		header, s.read = withPartition(header, s.read, s.partition)
+	}
 	return header, err
 }
 
@@ -91,44 +93,4 @@ func (s *Source) Close() {
 		release()
 	}
 	s.in, s.read, s.release = nil, nil, nil
-}
-
-// Expand replaces each folder by the files under it, in the order of their
-// names, less those that are hidden or, like _SUCCESS, start with an underscore.
-func Expand(paths []string) ([]string, error) {
-	var files []string
-	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			files = append(files, path)
-			continue
-		}
-		found, err := filesUnder(path)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, found...)
-	}
-	return files, nil
-}
-
-func filesUnder(folder string) (files []string, err error) {
-	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch passed := path != "." && strings.ContainsAny(filepath.Base(path)[:1], "._"); {
-		case err != nil:
-			return fmt.Errorf("cannot read the folder %s: %w", folder, err)
-		case passed && entry.IsDir():
-			return fs.SkipDir
-		case !passed && !entry.IsDir():
-			files = append(files, filepath.Join(folder, path))
-		}
-		return nil
-	})
-	// A Parquet dataset may have notes and schemas beside it.
-	if tables := slices.DeleteFunc(slices.Clone(files), func(f string) bool { return filepath.Ext(f) != ".parquet" }); len(tables) > 0 {
-		files = tables
-	}
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("the folder %s holds no files", folder)
-	}
-	return files, err
 }

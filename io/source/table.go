@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/krr-toolkit/krr/ingest"
-	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/io/parquet"
@@ -56,7 +54,7 @@ func ReadTable(ctx context.Context, in *file.Input) (schemas.Table, error) {
 		}
 	}
 	for i, c := range table.Columns {
-		if table.Columns[i], err = join(c.Name, parts[i], header, header.Fields[i].Sparse); err != nil {
+		if table.Columns[i], err = join(c.Name, parts[i], header.Fields[i]); err != nil {
 			return schemas.Table{}, err
 		}
 	}
@@ -97,10 +95,10 @@ func outline(header ingest.Header) (schemas.Table, []ingest.Use) {
 var guarded = regexp.MustCompile(`^'\s*[-=+@].`)
 
 // join makes one column of its parts.
-func join(name string, parts []schemas.Column, header ingest.Header, sparse bool) (schemas.Column, error) {
+func join(name string, parts []schemas.Column, f ingest.Field) (schemas.Column, error) {
 	c, width := schemas.Column{}, 0
 	for _, part := range parts {
-		if n := part.Lists.Cols; n > 0 && width > 0 && n != width && !sparse {
+		if n := part.Lists.Cols; n > 0 && width > 0 && n != width && !f.Sparse {
 			return c, fmt.Errorf("column %q has lists of %d numbers and of %d; they must be as long on every row", name, width, n)
 		}
 		width = max(width, part.Lists.Cols)
@@ -108,7 +106,7 @@ func join(name string, parts []schemas.Column, header ingest.Header, sparse bool
 	if len(parts) > 0 {
 		c = ingest.Concat(parts)
 	}
-	if c.Name = name; !header.Untyped {
+	if c.Name = name; !f.Untyped {
 		return c, nil
 	}
 	for i, text := range c.Texts {
@@ -117,97 +115,4 @@ func join(name string, parts []schemas.Column, header ingest.Header, sparse bool
 		}
 	}
 	return ingest.Retyped(c), nil
-}
-
-// ReadMatrix reads a matrix, and reports whether it was stored in single
-// precision. It takes an npy array, a table's list column, or a table of number columns.
-func ReadMatrix(ctx context.Context, in *file.Input) (m schemas.Matrix, single bool, err error) {
-	if startsWith(in, npyMagic) {
-		return readNpyMatrix(ctx, in)
-	}
-	table, err := ReadTable(ctx, in)
-	if err != nil {
-		return m, false, err
-	}
-	columns := slices.DeleteFunc(table.Columns, func(c schemas.Column) bool { return strings.HasPrefix(c.Name, "__index_level_") })
-	lists := slices.DeleteFunc(slices.Clone(columns), func(c schemas.Column) bool { return c.Type != schemas.List })
-	if k, ok := (schemas.Table{Columns: lists}).Column("k"); ok {
-		lists = []schemas.Column{k}
-	}
-	switch {
-	case len(lists) > 1:
-		return m, false, fmt.Errorf(`it has %d list columns; call the matrix "k"`, len(lists))
-	case len(lists) == 0:
-		return sideBySide(ctx, columns)
-	case slices.Contains(lists[0].Null, true):
-		return m, false, fmt.Errorf("row %d of the matrix is null", slices.Index(lists[0].Null, true)+1)
-	}
-	return lists[0].Lists, lists[0].Single || fitsSingle(lists[0].Lists), nil
-}
-
-func sideBySide(ctx context.Context, columns []schemas.Column) (schemas.Matrix, bool, error) {
-	rows := schemas.Table{Columns: columns}.Len()
-	if err := admitMatrix(ctx, 2*rows, len(columns)); err != nil {
-		return schemas.Matrix{}, false, err
-	}
-	m := dense.New(rows, len(columns))
-	for j, c := range columns {
-		values, err := c.Numbers()
-		if err != nil {
-			return m, false, err
-		}
-		for i, v := range values {
-			m.Set(i, j, v)
-		}
-	}
-	return m, fitsSingle(m), nil
-}
-
-// fitsSingle reports whether a matrix looks rounded to float32: it holds every entry, and needs its last digits for some.
-func fitsSingle(m schemas.Matrix) bool {
-	var bits uint64
-	for i := range m.Rows {
-		for _, v := range m.Row(i) {
-			if bits |= math.Float64bits(v); float64(float32(v)) != v {
-				return false
-			}
-		}
-	}
-	return bits&(0xf<<29) != 0
-}
-
-func admitMatrix(ctx context.Context, rows, cols int) error {
-	return job.Admit(ctx, job.Need{Task: "reading the matrix", Bytes: job.Doubles(rows, cols), Remedy: "use fewer points"})
-}
-
-// readNpyMatrix reads straight into the matrix, once the file is known to hold all that its header claims.
-func readNpyMatrix(ctx context.Context, in *file.Input) (m schemas.Matrix, single bool, err error) {
-	data, err := in.Random()
-	if err != nil {
-		return m, false, err
-	}
-	a, err := newNpy("values", data)
-	if err != nil {
-		return m, false, fmt.Errorf("it %w", err)
-	}
-	size := a.element.size
-	switch {
-	case len(a.shape) != 2 || a.element.isText():
-		return m, false, fmt.Errorf("it holds an array of shape %v, not a matrix of numbers", a.shape)
-	case int64(a.rows*a.width*size) > data.Size():
-		return m, false, fmt.Errorf("its header promises %d × %d numbers and it has only %d bytes, so it is cut short", a.rows, a.width, data.Size())
-	}
-	if err := admitMatrix(ctx, a.rows, a.width); err != nil {
-		return m, false, err
-	}
-	m = dense.New(a.rows, a.width)
-	for step := max(1, batchCells/a.width); a.done < a.rows; a.done += step {
-		step = min(step, a.rows-a.done)
-		raw, err := a.next(ctx, step)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return m, false, err
-		}
-		a.element.numbers(m.Data[a.done*a.width:][:step*a.width], raw)
-	}
-	return m, a.element.kind == 'f' && size < 8 || fitsSingle(m), nil
 }
