@@ -11,6 +11,8 @@ import (
 // theory is Proposition 1 set up for a spectrum: [replica.Modes], or under a shift [replica.Pool].
 type theory interface {
 	Curve(context.Context, []replica.Setting) ([]replica.Prediction, error)
+	ByMode(context.Context, []replica.Setting) ([][]replica.Part, error)
+	Overlaps(top int, at replica.Setting) (overlap schemas.Matrix, offset float64)
 }
 
 // theoryOf returns the cheapest theory that is right for a valid spectrum.

@@ -3,7 +3,13 @@
 // "Out-of-Distribution Generalization in Kernel Regression" (2021).
 package replica
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/parallel"
+)
 
 // Modes is a kernel's spectrum under the training measure, with the target's part in it.
 type Modes struct {
@@ -44,9 +50,6 @@ type Prediction struct {
 
 // Error returns the generalisation error under the test measure.
 func (p Prediction) Error() float64 { return p.Bias + p.Variance }
-
-// OverlapOffset returns (1 − γ′)/(1 − γ), which O′ = O − offset·I takes off the overlap matrix.
-func (p Prediction) OverlapOffset() float64 { return 1 + (p.Gamma-p.GammaPrime)/p.slack }
 
 // split returns how much of a mode the mean predictor learns, Pη/(Pη + κ), and how much it leaves, κ/(Pη + κ).
 func (p *Prediction) split(eta float64) (learned, left float64) {
@@ -101,18 +104,13 @@ func (m Modes) Predict(at Setting) Prediction {
 	return p
 }
 
-// Part is a share of the error.
-type Part struct{ Bias, Variance float64 }
-
-// ByMode returns each mode's part of a prediction, and last the part that no mode holds.
-func (m Modes) ByMode(p Prediction) []Part {
-	parts := make([]Part, len(m.Eigenvalue), len(m.Eigenvalue)+1)
-	for i, eta := range m.Eigenvalue {
-		learned, left := p.split(eta)
-		count, overlap := entryOr1(m.Multiplicity, i), entryOr1(m.Overlap, i)
-		parts[i] = Part{overlap * left * left * m.Power[i], p.variance(count * overlap * p.spread(learned))}
-	}
-	return append(parts, Part{Bias: m.UntrainedError})
+// Curve returns the prediction at each setting.
+func (m Modes) Curve(ctx context.Context, settings []Setting) ([]Prediction, error) {
+	curve := make([]Prediction, len(settings))
+	return curve, parallel.Try(ctx, len(settings), func(i int) error {
+		curve[i] = m.Predict(settings[i])
+		return nil
+	})
 }
 
 // Trace returns Σ η, the mean of K(x, x) under the training measure.

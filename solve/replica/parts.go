@@ -14,8 +14,12 @@ type Pointwise struct {
 	Mean           dense.Matrix // the mean predictor: points × outputs
 }
 
-// ByPoint returns each prediction of a curve point by point, whatever the points' test weights.
-func (p Pool) ByPoint(ctx context.Context, curve []Prediction) ([]Pointwise, error) {
+// ByPoint returns the prediction at each setting point by point, whatever the points' test weights.
+func (p Pool) ByPoint(ctx context.Context, settings []Setting) ([]Pointwise, error) {
+	curve, err := p.modes.Curve(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
 	spread := p.spreadByPoint(curve)
 	points := make([]Pointwise, len(curve))
 	return points, p.eachMean(ctx, curve, func(i int, mean dense.Matrix) {
@@ -49,14 +53,40 @@ func (p Pool) spreadByPoint(curve []Prediction) dense.Matrix {
 	return spread
 }
 
-// ByMode returns, for each prediction of a curve, each mode's part of it and last
-// the part that no mode holds. A shift adds cross terms to the bias, and each
-// mode takes its row of them, which may be negative:
+// Part is a share of the error.
+type Part struct{ Bias, Variance float64 }
+
+// ByMode returns, for each setting, each mode's part of the error and last the part that no mode holds.
+func (m Modes) ByMode(ctx context.Context, settings []Setting) ([][]Part, error) {
+	parts := make([][]Part, len(settings))
+	return parts, parallel.Try(ctx, len(settings), func(i int) error {
+		parts[i] = m.parts(m.Predict(settings[i]))
+		return nil
+	})
+}
+
+func (m Modes) parts(p Prediction) []Part {
+	parts := make([]Part, len(m.Eigenvalue), len(m.Eigenvalue)+1)
+	for i, eta := range m.Eigenvalue {
+		learned, left := p.split(eta)
+		count, overlap := entryOr1(m.Multiplicity, i), entryOr1(m.Overlap, i)
+		parts[i] = Part{overlap * left * left * m.Power[i], p.variance(count * overlap * p.spread(learned))}
+	}
+	return append(parts, Part{Bias: m.UntrainedError})
+}
+
+// ByMode is [Modes.ByMode] under any test measure. A shift adds cross terms to
+// the bias, and each mode takes its row of them, which may be negative:
 //
 //	κ/(Pη + κ) · a · Σ q φ (y − f̄)
-func (p Pool) ByMode(ctx context.Context, curve []Prediction) ([][]Part, error) {
+func (p Pool) ByMode(ctx context.Context, settings []Setting) ([][]Part, error) {
+	curve, err := p.modes.Curve(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
 	parts := make([][]Part, len(curve))
 	return parts, p.eachMean(ctx, curve, func(i int, residual dense.Matrix) {
+		rest := simd.Dot(p.weight, p.squaredError(residual))
 		for c := range residual.Rows {
 			for j, f := range residual.Row(c) {
 				residual.Set(c, j, p.weight[j]*(p.y.At(j, c)-f))
@@ -64,8 +94,7 @@ func (p Pool) ByMode(ctx context.Context, curve []Prediction) ([][]Part, error) 
 		}
 		projected := dense.New(p.vector.Rows, residual.Rows)
 		dense.Mul(projected, 1, p.vector, residual.T(), 0)
-		parts[i] = p.modes.ByMode(curve[i])
-		rest := curve[i].Bias
+		parts[i] = p.modes.parts(curve[i])
 		for mode, eta := range p.modes.Eigenvalue {
 			_, left := curve[i].split(eta)
 			parts[i][mode].Bias = left * simd.Dot(p.coefficient.Row(mode), projected.Row(mode))
@@ -73,19 +102,4 @@ func (p Pool) ByMode(ctx context.Context, curve []Prediction) ([][]Part, error) 
 		}
 		parts[i][p.vector.Rows].Bias = rest
 	})
-}
-
-// Overlap returns O = φᵀ diag(q) φ for the first modes.
-func (p Pool) Overlap(modes int) dense.Matrix {
-	top := p.vector.View(0, 0, modes, p.vector.Cols)
-	weighted := top.Clone()
-	parallel.Rows(modes, top.Cols, func(mode int) {
-		for j, q := range p.weight {
-			weighted.Row(mode)[j] *= q
-		}
-	})
-	overlap := dense.New(modes, modes)
-	dense.MulLower(overlap, 1, weighted, top.T(), 0)
-	dense.MirrorLower(overlap)
-	return overlap
 }

@@ -33,15 +33,6 @@ func NewPool(modes Modes, coefficient, vector, y dense.Matrix, weight []float64)
 	return Pool{modes, coefficient, vector, y, weight}
 }
 
-// Curve returns the prediction at each setting.
-func (m Modes) Curve(ctx context.Context, settings []Setting) ([]Prediction, error) {
-	curve := make([]Prediction, len(settings))
-	return curve, parallel.Try(ctx, len(settings), func(i int) error {
-		curve[i] = m.Predict(settings[i])
-		return nil
-	})
-}
-
 // Curve returns the prediction at each setting. The variance needs only the
 // overlap's diagonal; the bias is the mean predictor's error, point by point.
 func (p Pool) Curve(ctx context.Context, settings []Setting) ([]Prediction, error) {

@@ -1,0 +1,57 @@
+package schemas
+
+// Setting is the size and ridge that a row belongs to.
+type Setting struct {
+	Samples int     `krr:"samples"`
+	Ridge   float64 `krr:"ridge"`
+}
+
+// Part is the error on a point, or on a group of points.
+type Part struct {
+	// Share is the part's weight in the test measure.
+	Share float64 `krr:"share"`
+	// Eg is the error there, Bias + Variance.
+	Eg       float64 `krr:"eg"`
+	Bias     float64 `krr:"bias"`
+	Variance float64 `krr:"variance"`
+	// Contribution is Share × Eg. The contributions add up to the curve's eg.
+	Contribution float64 `krr:"contribution"`
+	// EgFresh is the error there on unseen data.
+	EgFresh float64 `krr:"eg_fresh"`
+}
+
+// PointRow is the error at one point.
+type PointRow struct {
+	Setting
+	ID int64 `krr:"id"`
+	Part
+}
+
+// GroupRow is the mean error on one group of points.
+type GroupRow struct {
+	Setting
+	Part
+}
+
+// ModeRow is one mode's part of the error. Mode is nil for the part that no mode holds.
+type ModeRow struct {
+	Setting
+	Mode       *int    `krr:"mode"`
+	Eigenvalue float64 `krr:"eigenvalue"`
+	Eg         float64 `krr:"eg"`
+	Bias       float64 `krr:"bias"`
+	Variance   float64 `krr:"variance"`
+	// Contribution equals Eg, so that one query sums any breakdown.
+	Contribution float64 `krr:"contribution"`
+}
+
+// OverlapRow is one entry of the overlap matrices O and O′.
+type OverlapRow struct {
+	Setting
+	Mode         int     `krr:"mode"`
+	OtherMode    int     `krr:"other_mode"`
+	Overlap      float64 `krr:"overlap"`
+	OverlapPrime float64 `krr:"overlap_prime"`
+	// OverlapPrimeEigenvalue holds, on the diagonal, the eigenvalues of O′, largest first.
+	OverlapPrimeEigenvalue float64 `krr:"overlap_prime_eigenvalue"`
+}

@@ -1,0 +1,73 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/factor"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
+	s := b.spectrum
+	if err := b.admit(ctx, s.Len()+1, 10); err != nil {
+		return schemas.Table{}, err
+	}
+	theory, err := theoryOf(s)
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	byMode, err := theory.ByMode(ctx, b.settings)
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	var result schemas.Result[schemas.ModeRow]
+	for i, parts := range byMode {
+		for mode, part := range parts {
+			eg := part.Bias + part.Variance
+			row := schemas.ModeRow{Setting: b.setting(i), Eigenvalue: math.NaN(), Eg: eg, Bias: part.Bias, Variance: part.Variance, Contribution: eg}
+			if mode < s.Len() {
+				row.Mode, row.Eigenvalue = &mode, s.Eigenvalue[mode]
+			} else if !s.Shifted && s.UntrainedError == 0 {
+				break // the modes hold it all
+			}
+			result.Rows = append(result.Rows, row)
+		}
+	}
+	return result.Table(), nil
+}
+
+// overlap returns O and O′ = O − (1 − γ′)/(1 − γ)·I for the top modes, with the eigenvalues of that block of O′.
+func (b breakdown) overlap(ctx context.Context, top int, step *schemas.Step) (schemas.Table, error) {
+	if len(b.settings) != 1 {
+		return schemas.Table{}, fmt.Errorf("--by overlap is for one size and one ridge, and there are %d pairs; name one with --samples and --ridge", len(b.settings))
+	}
+	top = min(cmp.Or(top, 20), b.spectrum.Len())
+	step.Set("top", top)
+	if err := cmp.Or(checkNonNegative("top", float64(top)), b.admit(ctx, top*top, 8)); err != nil {
+		return schemas.Table{}, err
+	}
+	theory, err := theoryOf(b.spectrum)
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	overlap, offset := theory.Overlaps(top, b.settings[0])
+	values, _, err := factor.Project(ctx, overlap.Clone(), dense.New(top, 0))
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	var result schemas.Result[schemas.OverlapRow]
+	for i := range top {
+		for j, o := range overlap.Row(i) {
+			row := schemas.OverlapRow{Setting: b.setting(0), Mode: i, OtherMode: j, Overlap: o, OverlapPrime: o, OverlapPrimeEigenvalue: math.NaN()}
+			if i == j {
+				row.OverlapPrime, row.OverlapPrimeEigenvalue = o-offset, values[i]-offset
+			}
+			result.Rows = append(result.Rows, row)
+		}
+	}
+	return result.Table(), nil
+}
