@@ -32,6 +32,12 @@ type Fourier struct {
 // besselI0 is I₀(1), the mean of exp cos t.
 const besselI0 = 1.2660658777520084
 
+// Validate returns the first thing wrong with the parameters.
+func (f Fourier) Validate() error {
+	_, err := f.settled()
+	return err
+}
+
 func (f Fourier) settled() (Fourier, error) {
 	f.Inputs, f.Width = cmp.Or(f.Inputs, Gaussian), cmp.Or(f.Width, 1)
 	f.TestInputs, f.TestWidth = cmp.Or(f.TestInputs, f.Inputs), cmp.Or(f.TestWidth, f.Width)

@@ -65,7 +65,9 @@ func (l Linear) settled() Linear {
 	return l
 }
 
-func (l Linear) check(ctx context.Context) error {
+// Validate returns the first thing wrong with the dimensions and the target.
+func (l Linear) Validate() error {
+	l = l.settled()
 	within := func(flag string, count int) error {
 		if count < 0 || count > l.Dim {
 			return fmt.Errorf("--%s asks for %d of the %d dimensions; change it or --dim", flag, count, l.Dim)
@@ -75,18 +77,18 @@ func (l Linear) check(ctx context.Context) error {
 	if l.Beta != nil && l.TargetDim != 0 {
 		return errors.New("give --beta or --target-dim, not both")
 	}
-	need := job.Need{Task: fmt.Sprintf("a model of %d dimensions", l.Dim), Bytes: job.Doubles(16, l.Dim), Remedy: "try a lower --dim"}
-	if !l.Covariance.Empty() || !l.TestCovariance.Empty() {
-		need.Bytes *= float64(l.Dim)
-	}
 	return cmp.Or(checkPositive("dim", float64(l.Dim)), within("kernel-dim", l.KernelDim), within("train-dim", l.TrainDim),
 		within("test-dim", l.TestDim), within("target-dim", l.TargetDim), within("beta", len(l.Beta)),
-		checkAll("beta", -math.MaxFloat64, l.Beta...), l.Inputs.check("inputs"), job.Admit(ctx, need))
+		checkAll("beta", -math.MaxFloat64, l.Beta...), l.Inputs.check("inputs"))
 }
 
 func (l Linear) model(ctx context.Context) (m linearModel, err error) {
 	l = l.settled()
-	if err := l.check(ctx); err != nil {
+	need := job.Need{Task: fmt.Sprintf("a model of %d dimensions", l.Dim), Bytes: job.Doubles(16, l.Dim), Remedy: "try a lower --dim"}
+	if !l.Covariance.Empty() || !l.TestCovariance.Empty() {
+		need.Bytes *= float64(l.Dim)
+	}
+	if err := cmp.Or(l.Validate(), job.Admit(ctx, need)); err != nil {
 		return m, err
 	}
 	m = linearModel{seen: l.KernelDim, beta: make([]float64, l.Dim), inputs: l.Inputs, step: l.record()}

@@ -30,6 +30,12 @@ type Sphere struct {
 	Power []float64
 }
 
+// Validate returns the first thing wrong with the parameters.
+func (s Sphere) Validate() error {
+	_, err := s.settled()
+	return err
+}
+
 func (s Sphere) settled() (Sphere, error) {
 	s.Dim, s.Radius = cmp.Or(s.Dim, 30), cmp.Or(s.Radius, 1)
 	s.TestRadius = cmp.Or(s.TestRadius, s.Radius)

@@ -1,3 +1,108 @@
 package cli
 
-type gramCmd struct{}
+import (
+	"os"
+
+	"github.com/krr-toolkit/krr/io/file"
+	"github.com/krr-toolkit/krr/io/source"
+	"github.com/krr-toolkit/krr/kernels"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+type gramCmd struct {
+	File string `arg:"" optional:"" help:"A dataset (default: stdin)."`
+	kernelFlags
+	Precomputed string `placeholder:"FILE" help:"Take the matrix from this npy or Parquet file, with a row for each row of the dataset, if there is one."`
+}
+
+// kernelFlags are kernels.Options, for every command that makes a kernel.
+type kernelFlags struct {
+	Kernel       string            `group:"Kernel" placeholder:"laplace" help:"laplace, laplace-l1, rbf, matern32, matern52, linear, poly, ntk, nngp or fourier."`
+	Bandwidth    kernels.Bandwidth `group:"Kernel" placeholder:"median" help:"A length, or a multiple such as 0.5x of the median distance between training rows."`
+	Gamma        *float64          `group:"Kernel" placeholder:"X" help:"scikit-learn's gamma, in place of --bandwidth. For poly it defaults to 1/features."`
+	Degree       *int              `group:"Kernel" placeholder:"3" help:"For poly: the power."`
+	Coef0        *float64          `group:"Kernel" name:"coef0" placeholder:"1" help:"For poly: the constant term."`
+	HiddenLayers *int              `group:"Kernel" placeholder:"2" help:"For ntk and nngp: the network's hidden layers."`
+	Activation   string            `group:"Kernel" placeholder:"relu" help:"For ntk and nngp: relu or erf."`
+	WeightStd    *float64          `group:"Kernel" placeholder:"1" help:"For ntk and nngp: the weights' standard deviation."`
+	BiasStd      *float64          `group:"Kernel" placeholder:"0" help:"For ntk and nngp: the biases' standard deviation."`
+	Modes        *int              `group:"Kernel" placeholder:"10" help:"For fourier: the number of frequencies."`
+}
+
+func (f kernelFlags) given() bool { return f != kernelFlags{} }
+
+func (f kernelFlags) options() (kernels.Options, error) {
+	options := kernels.Options(f)
+	return options, asUsage(options.Validate())
+}
+
+// asUsage marks an error, if there is one, as a mistake on the command line.
+func asUsage(err error) error {
+	if err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
+func (*gramCmd) Help() string {
+	return `Reads a dataset. Writes a gram table: the same rows, with each point's row "k" of the kernel matrix in place of its features. A flag that the chosen kernel does not use is an error.
+
+For M rows of D features the time grows as M²D. The memory is one M × M matrix of 8-byte numbers: 3.2 GB at 20,000 rows.
+
+    krr ingest digits.csv --label digit | krr gram --kernel rbf --bandwidth 0.5x -o gram.parquet`
+}
+
+func (c *gramCmd) Run(s *shell) error {
+	evaluate := c.evaluate
+	if c.Precomputed != "" {
+		evaluate = c.precomputed
+	}
+	gram, err := evaluate(s)
+	if err != nil {
+		return err
+	}
+	return s.finish(gram.Table())
+}
+
+func (c *gramCmd) evaluate(s *shell) (schemas.Gram, error) {
+	options, err := c.options()
+	if err != nil {
+		return schemas.Gram{}, err
+	}
+	data, err := readAs(s, c.File, schemas.DatasetFrom)
+	if err != nil {
+		return schemas.Gram{}, err
+	}
+	return kernels.Gram(s.ctx, data, options)
+}
+
+func (c *gramCmd) precomputed(s *shell) (schemas.Gram, error) {
+	if c.given() {
+		return schemas.Gram{}, usagef("--precomputed takes the matrix as it is, so the kernel's flags do not apply; leave them out")
+	}
+	var data *schemas.Dataset
+	if c.File != "" || c.Precomputed != "-" && stdinHoldsData() {
+		read, err := readAs(s, c.File, schemas.DatasetFrom)
+		if err != nil {
+			return schemas.Gram{}, err
+		}
+		data = &read
+	}
+	gram, err := withInput(c.Precomputed, func(in *file.Input) (schemas.Gram, error) {
+		k, single, err := source.ReadMatrix(s.ctx, in)
+		if err != nil {
+			return schemas.Gram{}, err
+		}
+		return kernels.Precomputed(k, single, data)
+	})
+	if err == nil {
+		gram.History[len(gram.History)-1].Set("precomputed", c.Precomputed)
+	}
+	return gram, err
+}
+
+// stdinHoldsData reports whether stdin is a pipe or a file, as opposed to a terminal or the null device.
+func stdinHoldsData() bool {
+	info, err := os.Stdin.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice == 0
+}

@@ -88,7 +88,7 @@ func TestSquaredDistance(t *testing.T) {
 		for i := range x {
 			x[i] = float64(i + 1)
 		}
-		for n := range len(x) {
+		for n := range x {
 			if got, want := f.squaredDistance(5, x[:n], 3, x), float64(4*n*(n+1)*(2*n+1)/6); got != want {
 				t.Errorf("Σ (2i)² to %d is %v, want %v", n, got, want)
 			}
