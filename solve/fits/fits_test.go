@@ -168,7 +168,7 @@ func TestSimilarMeasuresDrawMostlyTheSamePoints(t *testing.T) {
 func TestIndefiniteMatrixIsRefused(t *testing.T) {
 	k := fits.Kernel{K: dense.Wrap(2, 2, []float64{1, 2, 2, 1})}
 	_, fit := k.FitRows(t.Context(), fits.Task{Y: dense.New(2, 1)}, []int{0, 1}, 0.1)
-	for _, err := range []error{fit, k.CheckDefinite(t.Context())} {
+	for _, err := range []error{fit, k.CheckDefinite(t.Context(), 100)} {
 		if e, ok := errors.AsType[*fits.IndefiniteError](err); !ok || !(math.Abs(e.Eigenvalue+1) <= 1e-14) {
 			t.Errorf("got %v, want the eigenvalue -1", err)
 		}
@@ -181,7 +181,7 @@ func TestSinglePrecisionKeepsItsRank(t *testing.T) {
 	rows := task.Draw(50, 0, 0).Rows
 	want, _ := exact.FitRows(t.Context(), task, rows, 0)
 	got, err := rounded.FitRows(t.Context(), task, rows, 0)
-	if err = errors.Join(err, rounded.CheckDefinite(t.Context())); err != nil || !(math.Abs(got.Error-want.Error) <= 1e-5) {
+	if err = errors.Join(err, rounded.CheckDefinite(t.Context(), 100)); err != nil || !(math.Abs(got.Error-want.Error) <= 1e-5) {
 		t.Errorf("got %g, %v; want %g", got.Error, err, want.Error)
 	}
 }

@@ -56,10 +56,10 @@ func (v *solver) leastNorm(ctx context.Context, s int, ridges []int) error {
 	return nil
 }
 
-// CheckDefinite returns an *IndefiniteError if up to 768 evenly spread rows of
-// K have a negative eigenvalue, which a fit with a larger ridge would not notice.
-func (k Kernel) CheckDefinite(ctx context.Context) error {
-	rows, trace := make([]int, min(768, k.K.Rows)), 0.0
+// CheckDefinite returns an *IndefiniteError if a block of at most limit evenly spread
+// rows has a negative eigenvalue, which a fit with a larger ridge would not notice.
+func (k Kernel) CheckDefinite(ctx context.Context, limit int) error {
+	rows, trace := make([]int, min(limit, k.K.Rows)), 0.0
 	for i := range rows {
 		rows[i] = i * k.K.Rows / len(rows)
 		trace += k.K.At(rows[i], rows[i])
