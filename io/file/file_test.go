@@ -104,7 +104,9 @@ func TestFailedReadIsNotBlamedOnTheSpool(t *testing.T) {
 	in := file.Wrap("stdin", io.MultiReader(bytes.NewReader(noise(2<<20)), iotest.ErrReader(errors.New("bad sector"))))
 	defer in.Close()
 	_, err := in.Random()
-	expectError(t, err, "cannot read stdin: bad sector")
+	if err == nil || err.Error() != "bad sector" {
+		t.Errorf("got error %v", err)
+	}
 }
 
 func TestReplaceIsWholeOrNothing(t *testing.T) {

@@ -77,6 +77,7 @@ func (in *Input) Close() error {
 
 // Random gives random access to all that was unread at its first call, and
 // consumes none of it. A stream too long for the buffer goes to a temporary file.
+// Like those of Read, its errors leave the input's name to the caller.
 func (in *Input) Random() (*io.SectionReader, error) {
 	if in.random == nil {
 		var err error
@@ -102,7 +103,7 @@ func (in *Input) rest() (*io.SectionReader, error) {
 	case errors.Is(err, io.EOF):
 		return io.NewSectionReader(bytes.NewReader(bytes.Clone(head)), 0, int64(len(head))), nil
 	case err != nil:
-		return nil, fmt.Errorf("cannot read %s: %w", in.Name, cause(err))
+		return nil, cause(err)
 	}
 	return in.spool()
 }
@@ -110,8 +111,8 @@ func (in *Input) rest() (*io.SectionReader, error) {
 // spool copies the rest of the input to a temporary file that no crash can leave behind.
 func (in *Input) spool() (*io.SectionReader, error) {
 	failed := func(err error) error {
-		return fmt.Errorf("cannot keep a copy of %s in %s: %w; set TMPDIR to a folder with room, or pass a file in place of the pipe",
-			in.Name, os.TempDir(), cause(err))
+		return fmt.Errorf("cannot keep a copy in %s: %w; set TMPDIR to a folder with room, or pass a file in place of the pipe",
+			os.TempDir(), cause(err))
 	}
 	f, err := createNameless()
 	if err != nil {
@@ -124,7 +125,7 @@ func (in *Input) spool() (*io.SectionReader, error) {
 	case sink.err != nil:
 		return nil, failed(sink.err)
 	case err != nil:
-		return nil, fmt.Errorf("cannot read %s: %w", in.Name, cause(err))
+		return nil, cause(err)
 	}
 	return io.NewSectionReader(f, 0, size), nil
 }

@@ -53,7 +53,7 @@ func TestDiskFillsDuringSpool(t *testing.T) {
 			_, err := in.Random()
 			return err
 		})
-		expectError(t, err, "stdin", spool, "TMPDIR")
+		expectError(t, err, spool, "TMPDIR")
 		expectFolder(t, spool, nil)
 		must(t, in.Close())
 	}
