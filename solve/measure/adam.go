@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -29,7 +30,7 @@ func (e Testing) Evaluate(_ context.Context, q []float64) (float64, []float64, e
 
 // Adam moves the logits of a measure (Kingma and Ba 2015, with their constants).
 type Adam struct {
-	rate, floor          float64
+	rate, power          float64
 	logits, mean, square []float64
 	steps                float64
 }
@@ -39,7 +40,7 @@ type Adam struct {
 // does not depend on the targets' unit.
 func NewAdam(weights []float64, rate, power float64) *Adam {
 	n := len(weights)
-	a := &Adam{rate: rate, floor: max(1e-8*power, math.SmallestNonzeroFloat64),
+	a := &Adam{rate: rate, power: cmp.Or(power, 1),
 		logits: make([]float64, n), mean: make([]float64, n), square: make([]float64, n)}
 	for i, w := range weights {
 		a.logits[i] = math.Log(w)
@@ -49,13 +50,14 @@ func NewAdam(weights []float64, rate, power float64) *Adam {
 
 // Step makes one update.
 func (a *Adam) Step(gradient []float64) {
-	const keepMean, keepSquare = 0.9, 0.999
+	const keepMean, keepSquare, floor = 0.9, 0.999, 1e-8
 	a.steps++
 	meanShare, squareShare := 1-math.Pow(keepMean, a.steps), 1-math.Pow(keepSquare, a.steps)
 	for i, g := range gradient {
+		g /= a.power
 		a.mean[i] = keepMean*a.mean[i] + (1-keepMean)*g
 		a.square[i] = keepSquare*a.square[i] + (1-keepSquare)*g*g
-		a.logits[i] -= a.rate * a.mean[i] / meanShare / (math.Sqrt(a.square[i]/squareShare) + a.floor)
+		a.logits[i] -= a.rate * a.mean[i] / meanShare / (math.Sqrt(a.square[i]/squareShare) + floor)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -40,6 +41,13 @@ func newPool(g schemas.Gram) pool {
 		p.k = g.K.Take(trainable, p.rows)
 	}
 	return p
+}
+
+// Bytes returns the peak memory of Training or Select on these points, K included.
+// Each holds two matrices of trainable by all points, and copies a third out of K
+// unless the trainable points come first. An inverse borrows part of a fourth.
+func Bytes(p schemas.Points) float64 {
+	return job.Doubles(p.Len(), p.Len()+4*p.Y.Cols) + 3.5*job.Doubles(len(p.TrainMeasure().Support()), p.Len())
 }
 
 func gather(values []float64, rows []int) []float64 {

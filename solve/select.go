@@ -1,0 +1,147 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/measure"
+)
+
+// SelectOptions are the options of [Select]. Only Samples has no default.
+type SelectOptions struct {
+	Samples int
+	// Ridge is that of the fit to come. It defaults to a thousandth of the kernel's mean diagonal.
+	Ridge *float64
+	// IgnoreLabels chooses as if the table had no targets.
+	IgnoreLabels bool
+	// Seed draws the random rows that the choice is compared with.
+	Seed uint64
+}
+
+// Validate returns the first thing wrong with the options.
+func (o SelectOptions) Validate() error { return checkBudget(o.Samples, o.Ridge) }
+
+// randomSets is the number of random sets of rows that a choice is compared with.
+const randomSets = 20
+
+// Select chooses rows to train on, among those with training weight, so that
+// one fit on them has a low error under the test measure. Without targets it
+// chooses the rows to have labelled: those that leave the least posterior
+// variance. The rows come in the table's order.
+func Select(ctx context.Context, gram schemas.Gram, options SelectOptions) (schemas.Result[schemas.SelectedRow], error) {
+	var result schemas.Result[schemas.SelectedRow]
+	if err := cmp.Or(options.Validate(), gram.Validate()); err != nil {
+		return result, err
+	}
+	trainable := len(gram.TrainMeasure().Support())
+	if options.Samples > trainable {
+		return result, fmt.Errorf("--samples is %d, but only %d rows may be trained on; ask for at most that many", options.Samples, trainable)
+	}
+	step := schemas.Step{Command: "select"}
+	if options.IgnoreLabels {
+		gram.Y = schemas.Matrix{}
+		step.Set("ignore-labels", true)
+	}
+	s := selector{gram: gram, step: &step, design: fits.Design{Samples: []int{options.Samples},
+		Ridges: []float64{ridgeFor(gram, options.Ridge)}, Trials: randomSets, Seed: options.Seed}}
+	step.Set("samples", options.Samples)
+	step.Set("ridge", s.design.Ridges)
+	step.Set("seed", options.Seed)
+	step.Sayf("%d of %d rows, ridge %.4g", options.Samples, trainable, s.design.Ridges[0])
+	if err := job.Admit(ctx, s.need(trainable)); err != nil {
+		return result, err
+	}
+	rows, err := s.choose(ctx)
+	if err != nil {
+		return result, err
+	}
+	chosen := gram.Take(rows)
+	for _, id := range chosen.ID {
+		result.Rows = append(result.Rows, schemas.SelectedRow{ID: id})
+	}
+	result.Carried, result.History = chosen.Carried, gram.History.Then(step)
+	return result, nil
+}
+
+// selector chooses as many rows as its design has samples. The design's trials are the random sets.
+type selector struct {
+	gram   schemas.Gram
+	design fits.Design
+	step   *schemas.Step
+}
+
+func (s selector) need(trainable int) Need {
+	points, outputs := s.gram.Len(), s.gram.Y.Cols
+	return Need{
+		Task:   fmt.Sprintf("selecting among %s rows", humanize.Comma(int64(trainable))),
+		Bytes:  measure.Bytes(s.gram.Points) + s.design.Bytes(points, outputs),
+		Flops:  float64(trainable) * float64(points) * (float64(trainable)/3 + 5*float64(s.design.Samples[0])*float64(6+2*outputs)),
+		Remedy: "try --subsample when ingesting",
+	}
+}
+
+func (s selector) choose(ctx context.Context) ([]int, error) {
+	if err := checkChoosable(ctx, s.gram); err != nil {
+		return nil, err
+	}
+	if s.gram.Y.Empty() {
+		s.step.Sayf("chosen without labels, for the least posterior variance")
+		return s.improve(ctx, nil)
+	}
+	mean, luckiest, err := s.random(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Exchanges can stall, as between repeated rows whose labels disagree. From the luckiest random set they can only gain.
+	for _, start := range [][]int{nil, luckiest} {
+		rows, err := s.improve(ctx, start)
+		if err != nil {
+			return nil, err
+		}
+		score, err := s.score(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		if score <= mean {
+			s.step.Sayf("one fit has error %.4g on the rows that guided the choice, against %.4g for random rows", score, mean)
+			return rows, nil
+		}
+	}
+	s.step.Sayf("no better than random rows, which have error %.4g, so these are the best of %d random sets", mean, randomSets)
+	return luckiest, nil
+}
+
+func (s selector) improve(ctx context.Context, start []int) ([]int, error) {
+	return measure.Select(ctx, s.gram, s.design.Samples[0], s.design.Ridges[0], start)
+}
+
+// score returns the test error of one fit on the rows.
+func (s selector) score(ctx context.Context, rows []int) (float64, error) {
+	score, err := fits.Kernel{K: s.gram.K, Single: s.gram.Single}.FitRows(ctx, fits.NewTask(s.gram.Points), rows, s.design.Ridges[0])
+	return score.Error, err
+}
+
+// random returns the mean error of random sets of distinct rows, and the best of those sets.
+func (s selector) random(ctx context.Context) (mean float64, luckiest []int, err error) {
+	distinct := fits.NewTask(s.gram.Points)
+	distinct.Holdout = true
+	sets, scores := make([][]int, randomSets), make([]float64, randomSets)
+	for i := range sets {
+		sets[i] = distinct.Draw(s.design.Samples[0], s.design.Seed, i).Rows
+		slices.Sort(sets[i])
+		if scores[i], err = s.score(ctx, sets[i]); err != nil {
+			return 0, nil, err
+		}
+	}
+	best := floats.MinIdx(scores)
+	return max(stat.Mean(scores, nil), scores[best]), sets[best], nil // The mean of equal scores may round below them.
+}
