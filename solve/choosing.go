@@ -37,7 +37,7 @@ func checkChoosable(ctx context.Context, gram schemas.Gram) error {
 	if trainable[len(trainable)-1] >= len(trainable) {
 		block = gram.K.Take(trainable, trainable)
 	}
-	if err := (fits.Kernel{K: block, Single: gram.Single}).CheckDefinite(ctx); err != nil {
+	if err := (fits.Kernel{K: block, Single: gram.Single}).CheckDefinite(ctx, block.Rows); err != nil {
 		return err
 	}
 	if gram.MeanDiagonal() <= 0 {

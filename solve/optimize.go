@@ -191,11 +191,8 @@ func testObjective(ctx context.Context, gram schemas.Gram, o OptimizeOptions) (m
 	if err != nil {
 		return nil, err
 	}
-	curve, err := pool.Curve(ctx, []replica.Setting{{Samples: float64(o.Samples), Ridge: *o.Ridge, Noise: o.Noise}})
-	if err != nil {
-		return nil, err
-	}
-	points, err := pool.ByPoint(ctx, curve)
+	at := replica.Setting{Samples: float64(o.Samples), Ridge: *o.Ridge, Noise: o.Noise * float64(gram.Y.Cols)}
+	points, err := pool.ByPoint(ctx, []replica.Setting{at})
 	if err != nil {
 		return nil, err
 	}

@@ -45,9 +45,9 @@ func newPool(g schemas.Gram) pool {
 
 // Bytes returns the peak memory of Training or Select on these points, K included.
 // Each holds two matrices of trainable by all points, and copies a third out of K
-// unless the trainable points come first. An inverse borrows part of a fourth.
+// unless the trainable points come first.
 func Bytes(p schemas.Points) float64 {
-	return job.Doubles(p.Len(), p.Len()+4*p.Y.Cols) + 3.5*job.Doubles(len(p.TrainMeasure().Support()), p.Len())
+	return job.Doubles(p.Len(), p.Len()+4*p.Y.Cols) + 3*job.Doubles(len(p.TrainMeasure().Support()), p.Len())
 }
 
 func gather(values []float64, rows []int) []float64 {
