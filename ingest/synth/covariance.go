@@ -10,6 +10,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/factor"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/mercer"
 )
 
 // covariance is either diagonal, or rootᵀ·root for a root of full row rank.
@@ -60,7 +61,12 @@ func covarianceRoot(ctx context.Context, c dense.Matrix, dim, kept int) (dense.M
 	if least := values[kept-1]; least < -1e-6*values[0] { // single precision, or six printed digits, can do that much
 		return c, fmt.Errorf("it has the eigenvalue %.6g, and a covariance has none below 0", least)
 	}
-	zeroRounding(values)
+	for i, v := range values {
+		values[i] = max(v, 0)
+	}
+	if err := mercer.ZeroRounding(values, false); err != nil {
+		return c, err
+	}
 	root := dense.New(len(schemas.Weights(values).Support()), dim)
 	for i := range root.Rows {
 		simd.Axpy(math.Sqrt(values[i]), vectors.Row(i), root.Row(i))

@@ -21,8 +21,8 @@ func harmonics(dim, n int) float64 {
 		return 1
 	}
 	count := 1.0
-	for k := 1; k < n; k++ {
-		count = count * float64(dim-2+k) / float64(k)
+	for k := 1; k <= min(n-1, dim-2); k++ {
+		count = count * float64(n+dim-2-k) / float64(k)
 	}
 	return math.Round(count * float64(2*n+dim-2) / float64(n))
 }
@@ -42,7 +42,7 @@ func highestDegree(dim int) int {
 func gegenbauer(q []float64, dim int, t float64) {
 	copy(q, []float64{1, t})
 	for n := 1; n+1 < len(q); n++ {
-		q[n+1] = (float64(2*n+dim-2)*t*q[n] - float64(n)*q[n-1]) / float64(n+dim-2)
+		q[n+1] = t*q[n] + float64(n)/float64(n+dim-2)*(t*q[n]-q[n-1])
 	}
 }
 

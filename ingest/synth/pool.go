@@ -13,6 +13,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/factor"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/mercer"
 )
 
 const epsilon = 0x1p-52
@@ -70,10 +71,10 @@ func byEigenvalues(ctx context.Context, w dense.Matrix) ([]float64, dense.Matrix
 	k := dense.New(w.Rows, w.Rows)
 	dense.Mul(k, 1, w, w.T(), 0)
 	eta, u, err := factor.Eigen(ctx, k)
-	if err == nil {
-		zeroRounding(eta)
+	if err != nil {
+		return nil, u, err
 	}
-	return eta, u, err
+	return eta, u, mercer.ZeroRounding(eta, false)
 }
 
 // bySingularValues resolves eigenvalues over twice as many decades.
@@ -87,19 +88,9 @@ func bySingularValues(_ context.Context, w dense.Matrix) ([]float64, dense.Matri
 	svd.UTo(&u)
 	eta := make([]float64, w.Rows)
 	copy(eta, svd.Values(nil))
-	zeroRounding(eta)
+	err := mercer.ZeroRounding(eta, false)
 	for i, v := range eta {
 		eta[i] = v * v
 	}
-	return eta, dense.Matrix(u.RawMatrix()).Transposed(), nil
-}
-
-// zeroRounding clears the values, given largest first, that rounding alone could have made.
-func zeroRounding(values []float64) {
-	level := float64(max(len(values), 32)) * epsilon * values[0]
-	for i, v := range values {
-		if v <= level {
-			values[i] = 0
-		}
-	}
+	return eta, dense.Matrix(u.RawMatrix()).Transposed(), err
 }
