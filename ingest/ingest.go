@@ -18,7 +18,7 @@ import (
 // Dataset reads the inputs into a dataset. A source that is itself a dataset
 // table keeps its ids, targets, weights and history, and is scaled or centred only if asked.
 func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Dataset, error) {
-	if err := cmp.Or(options.Validate(), inputs.validate()); err != nil {
+	if err := cmp.Or(options.Validate(), inputs.Validate()); err != nil {
 		return schemas.Dataset{}, err
 	}
 	train, err := openStream(ctx, inputs.Train)
@@ -47,7 +47,8 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 	return d, nil
 }
 
-func (in Inputs) validate() error {
+// Validate returns an error if the inputs cannot make a dataset, whatever they hold.
+func (in Inputs) Validate() error {
 	switch {
 	case len(in.Train.Sources) == 0:
 		return errors.New("there is no source to read")

@@ -1,3 +1,133 @@
 package cli
 
-type ingestCmd struct{}
+import (
+	"cmp"
+	"os"
+
+	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/io/source"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+type ingestCmd struct{ ingestFlags }
+
+func (*ingestCmd) Help() string {
+	return `Reads CSV and its relatives, JSON lines, xlsx, Parquet, Arrow, npy, npz, IDX, CIFAR or LIBSVM, plain or compressed. Writes a dataset: a row for each point, with its features in x and what is to be predicted in y.
+
+Text features are one-hot. Identifiers and dates are left out, with a warning. A dataset table passes through unscaled unless asked.
+
+The time is in proportion to the rows read, and the memory to the rows kept: about 16 bytes a number.
+
+    krr ingest wine.csv --target quality -o wine.parquet
+    krr ingest images.idx.gz --label-file labels.idx.gz --classes 8,9 --head 1000 | krr gram`
+}
+
+func (c *ingestCmd) Run(s *shell) error {
+	dataset, err := c.dataset(s)
+	if err != nil {
+		return err
+	}
+	return s.finish(dataset.Table())
+}
+
+// ingestFlags say how files become a dataset. They are shared with run.
+type ingestFlags struct {
+	Files []string `arg:"" optional:"" name:"file" help:"Data files or folders, read in turn (default: stdin)."`
+
+	Target     []string `group:"What to predict" placeholder:"COL" help:"Columns of numbers to predict."`
+	Label      string   `group:"What to predict" placeholder:"COL" help:"Column of classes: ±1 for two (the first in order is −1), one-hot for more."`
+	TargetFile string   `group:"What to predict" placeholder:"FILE" help:"Targets kept in a file of their own, in the order of the rows."`
+	LabelFile  string   `group:"What to predict" placeholder:"FILE" help:"Labels kept in a file of their own, in the order of the rows."`
+	Center     *bool    `group:"What to predict" negatable:"" help:"Subtract the targets' training mean (default: yes, but not from a dataset table's y)."`
+	Positive   []string `group:"What to predict" placeholder:"CLASS" help:"Code these classes +1 and the others −1."`
+
+	Classes   []string `group:"Rows" placeholder:"CLASS" help:"Keep only these classes."`
+	Missing   string   `group:"Rows" enum:"drop,mean,error" default:"drop" help:"For a missing value: drop the row and count it, fill in the training mean, or stop with an error."`
+	Unique    bool     `group:"Rows" help:"Drop rows that repeat an earlier one."`
+	Head      rowCount `group:"Rows" placeholder:"N" help:"Take the first N training rows, and read no further."`
+	Subsample rowCount `group:"Rows" placeholder:"N" help:"Take N random training rows, in the memory that those need."`
+
+	Features    []string `group:"Columns" placeholder:"COL" help:"Columns to use, by name, position or pattern (default: all the others, less identifiers and dates)."`
+	Drop        []string `group:"Columns" placeholder:"COL" help:"Columns to leave out."`
+	Keep        []string `group:"Columns" placeholder:"COL" help:"Columns to carry along, not as features."`
+	Categorical []string `group:"Columns" placeholder:"COL" help:"Columns to code one-hot, whatever they look like."`
+	Scale       string   `group:"Columns" enum:"auto,none,standard,unit,centered-unit" default:"auto" help:"One of ${enum}. auto standardises number columns, divides image bytes by 255, and leaves other arrays alone."`
+
+	Test           []string `group:"Testing and weights" sep:"none" placeholder:"FILE" help:"Rows that are tested and never trained on. May be repeated."`
+	TestTargetFile string   `group:"Testing and weights" placeholder:"FILE" help:"Targets of the test rows."`
+	TestLabelFile  string   `group:"Testing and weights" placeholder:"FILE" help:"Labels of the test rows."`
+	TestSubsample  rowCount `group:"Testing and weights" placeholder:"N" help:"Take N random test rows."`
+	TrainWeight    string   `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in training."`
+	TestWeight     string   `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in testing."`
+
+	Text textFlags `embed:"" group:"Text and workbooks, where the content leaves a doubt"`
+}
+
+func (f *ingestFlags) options(seed uint64) ingest.Options {
+	return ingest.Options{
+		Target: f.Target, Label: f.Label, Center: f.Center, Classes: f.Classes, Positive: f.Positive,
+		Features: f.Features, Drop: f.Drop, Keep: f.Keep, Categorical: f.Categorical,
+		TrainWeight: f.TrainWeight, TestWeight: f.TestWeight, Missing: ingest.Missing(f.Missing), Scale: ingest.Scale(f.Scale),
+		Unique: f.Unique, Head: int(f.Head), Subsample: int(f.Subsample), TestSubsample: int(f.TestSubsample), Seed: seed,
+	}
+}
+
+// dataset reads the files.
+func (f *ingestFlags) dataset(s *shell) (schemas.Dataset, error) {
+	options, files := f.options(s.Seed), f.Files
+	switch err := options.Validate(); {
+	case err != nil:
+		return schemas.Dataset{}, usageError{err}
+	case len(files) == 0 && isTerminal(os.Stdin):
+		return schemas.Dataset{}, usagef("there is no input; name a file, or pipe one in")
+	case len(files) == 0:
+		files = []string{"-"}
+	}
+	var inputs ingest.Inputs
+	o := opener{options: f.Text.options()}
+	defer o.close()
+	inputs.Train, inputs.Test = o.split(files, f.LabelFile, f.TargetFile), o.split(f.Test, f.TestLabelFile, f.TestTargetFile)
+	if o.err != nil {
+		return schemas.Dataset{}, o.err
+	}
+	if err := inputs.Validate(); err != nil {
+		return schemas.Dataset{}, usageError{err}
+	}
+	dataset, err := ingest.Dataset(s.ctx, inputs, options)
+	if err == nil {
+		f.Text.record(&dataset.History[len(dataset.History)-1])
+	}
+	return dataset, err
+}
+
+// opener makes sources, and keeps them for closing with the first error.
+type opener struct {
+	options source.Options
+	sources []*source.Source
+	err     error
+}
+
+func (o *opener) split(paths []string, labels, targets string) (split ingest.Split) {
+	sources, err := source.OpenAll(paths, o.options)
+	o.sources, o.err = append(o.sources, sources...), cmp.Or(o.err, err)
+	for _, s := range sources {
+		split.Sources = append(split.Sources, s)
+	}
+	split.Labels, split.Targets = o.one(labels), o.one(targets)
+	return split
+}
+
+func (o *opener) one(path string) ingest.Source {
+	if path == "" {
+		return nil
+	}
+	s := source.Open(path, o.options)
+	o.sources = append(o.sources, s)
+	return s
+}
+
+func (o *opener) close() {
+	for _, s := range o.sources {
+		s.Close()
+	}
+}

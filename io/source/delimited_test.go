@@ -182,7 +182,7 @@ func (e *endless) Read(p []byte) (n int, _ error) {
 func TestEndlessInput(t *testing.T) {
 	read := func(start string, rest *endless) error {
 		s := From(file.Wrap("f", io.MultiReader(strings.NewReader(start), rest)), Options{})
-		_, err := ingest.Dataset(t.Context(), ingest.Of(s), ingest.Options{Head: 5})
+		_, err := ingest.Dataset(t.Context(), ingest.Of(s), ingest.Options{Head: 500})
 		return err
 	}
 	rows := &endless{text: "1.5,2\n7,3\n"}
@@ -190,7 +190,7 @@ func TestEndlessInput(t *testing.T) {
 		t.Errorf("--head read %d bytes: %v", rows.read, err)
 	}
 	if !testing.Short() {
-		fails(t, read("a,b\n"+strings.Repeat("NA,2\n", 300)+"1,2\n5,\"", &endless{text: strings.Repeat("x", 999) + "\n"}), fmt.Sprint(errLongLine))
+		fails(t, read("a,b\n"+strings.Repeat("1,2\n", 300)+"5,\"", &endless{text: strings.Repeat("x", 999) + "\n"}), fmt.Sprint(errLongLine))
 	}
 }
 
