@@ -120,7 +120,9 @@ func (in *Input) spool() (*io.SectionReader, error) {
 	}
 	in.release = append(in.release, f.Close)
 	sink := &watchedWriter{Writer: f}
-	size, err := io.CopyBuffer(sink, struct{ io.Reader }{in}, make([]byte, bufferSize))
+	// Going round the large buffer keeps each piece in cache between its read and its write.
+	rest := io.MultiReader(io.LimitReader(in, int64(in.Buffered())), in.source)
+	size, err := io.CopyBuffer(sink, struct{ io.Reader }{rest}, make([]byte, 1<<17))
 	switch {
 	case sink.err != nil:
 		return nil, failed(sink.err)
