@@ -3,68 +3,83 @@ package solve
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/replica"
+	"github.com/krr-toolkit/krr/solve/fresh"
 )
 
 // CurveOptions are the options of [Curve].
 type CurveOptions struct {
-	// Samples lists the training-set sizes. The default is 20 sizes, as far as the theory can be trusted.
+	// Samples lists the training-set sizes. The default is 20 sizes up to the
+	// training rows or, where there is no eg_fresh, as far as eg can be trusted.
 	Samples []int
 	// Ridges lists the λ of K + λI. The default is a thousandth of the kernel's mean diagonal.
 	Ridges []float64
+	// BestRidge, in place of Ridges, takes at each size the ridge of lowest eg_fresh, or of lowest eg where there is none.
+	BestRidge bool
 	// Noise is the variance of the noise added to each output of a training label.
 	Noise float64
 }
 
-// Curve predicts the error of kernel ridge regression at each size and ridge.
-func Curve(ctx context.Context, spectrum schemas.Spectrum, options CurveOptions) (schemas.Curve, error) {
-	settings, step, err := curveSettings(ctx, spectrum, options)
-	if err != nil {
-		return schemas.Curve{}, err
+// Validate returns the first thing wrong with the options.
+func (o CurveOptions) Validate() error {
+	if o.BestRidge && len(o.Ridges) > 0 {
+		return errors.New(`--ridge is both "best" and a list; give one of the two`)
 	}
-	theory, err := theoryOf(spectrum)
-	if err != nil {
-		return schemas.Curve{}, err
-	}
-	predictions, err := theory.Curve(ctx, settings)
-	if err != nil {
-		return schemas.Curve{}, err
-	}
-	rows := make([]schemas.CurveRow, len(predictions))
-	for i, p := range predictions {
-		rows[i] = schemas.CurveRow{Samples: int(p.Samples), Ridge: p.Ridge, Noise: options.Noise,
-			Eg: p.Error(), Bias: p.Bias, Variance: p.Variance, EgMatched: p.Matched,
-			Kappa: p.Kappa, Gamma: p.Gamma, GammaPrime: p.GammaPrime}
-	}
-	return schemas.Curve{Rows: rows, History: spectrum.History.Then(step)}, nil
+	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("ridge", o.Ridges...), checkNonNegative("noise", o.Noise))
 }
 
-// curveSettings validates a curve's input, and returns its sizes and ridges with the step that records them.
-func curveSettings(_ context.Context, spectrum schemas.Spectrum, o CurveOptions) ([]replica.Setting, schemas.Step, error) {
-	step := schemas.Step{Command: "curve"}
-	if err := cmp.Or(spectrum.Validate(), checkSamples(o.Samples...),
-		checkNonNegative("ridge", o.Ridges...), checkNonNegative("noise", o.Noise)); err != nil {
-		return nil, step, err
+// Curve predicts the error of kernel ridge regression at each ridge and size:
+// eg on the pool that the spectrum came from, and eg_fresh on unseen data.
+func Curve(ctx context.Context, spectrum schemas.Spectrum, options CurveOptions) (schemas.Curve, error) {
+	if err := cmp.Or(spectrum.Validate(), options.Validate()); err != nil {
+		return schemas.Curve{}, err
 	}
-	if len(o.Samples) == 0 {
-		o.Samples = defaultSizes(trustedSize(spectrum))
+	f, err := newForecaster(spectrum, options.Noise)
+	if err != nil {
+		return schemas.Curve{}, err
 	}
-	if len(o.Ridges) == 0 {
-		o.Ridges = []float64{defaultRidge(modesOf(spectrum).Trace())}
+	if err := job.Admit(ctx, curveNeed(spectrum.Len(), spectrum.Vector.Cols, outputsOf(spectrum), options)); err != nil {
+		return schemas.Curve{}, err
 	}
-	var settings []replica.Setting
-	for _, ridge := range o.Ridges {
-		for _, size := range o.Samples {
-			settings = append(settings, replica.Setting{Samples: float64(size), Ridge: ridge, Noise: o.Noise * float64(outputsOf(spectrum))})
-		}
+	if len(options.Samples) == 0 && f.fresh != nil {
+		options.Samples = defaultSizes(f.fresh.Rows())
+	} else if len(options.Samples) == 0 {
+		options.Samples = defaultSizes(trustedSize(spectrum))
 	}
-	step.Set("samples", o.Samples)
-	step.Set("ridge", o.Ridges)
-	step.Set("noise", o.Noise)
-	step.Sayf("%s, %s", span("size", o.Samples), span("ridge", o.Ridges))
-	return settings, step, nil
+	if len(options.Ridges) == 0 && !options.BestRidge {
+		options.Ridges = []float64{defaultRidge(modesOf(spectrum).Trace())}
+	}
+	cases, err := f.cases(ctx, options.Samples, options.Ridges)
+	if err != nil {
+		return schemas.Curve{}, err
+	}
+	rows, err := f.rows(ctx, cases)
+	if err != nil {
+		return schemas.Curve{}, err
+	}
+	return schemas.Curve{Rows: rows, History: spectrum.History.Then(f.curveStep(options))}, nil
+}
+
+// curveNeed returns the cost of a curve on so many modes, whose vectors hold so many points: none without vectors.
+func curveNeed(modes, points, outputs int, o CurveOptions) Need {
+	const rowDoubles = 80 // a row, on its way from the mathematics to a file
+	rows := cmp.Or(len(o.Samples), defaultSizeCount) * max(len(o.Ridges), 1)
+	need := Need{
+		Task:   fmt.Sprintf("a curve of %d rows", rows),
+		Bytes:  job.Doubles(rows, rowDoubles) + job.Doubles(modes, outputs+4),
+		Flops:  100 * float64(rows) * float64(modes),
+		Remedy: "ask for fewer sizes or ridges",
+	}
+	if points > 0 {
+		need.Bytes += job.Doubles(modes, points) + fresh.Bytes(points, outputs, len(o.Ridges))
+		need.Flops += fresh.Flops(modes, points, outputs, rows)
+	}
+	return need
 }
 
 // trustedSize returns the size up to which eg matches real fits: a tenth of the
@@ -77,4 +92,38 @@ func trustedSize(s schemas.Spectrum) int {
 		return s.Len() / 10
 	}
 	return int(s.Points.TrainMeasure().ParticipationRatio()+0.5) / 10
+}
+
+// curveStep records resolved options, and says where the curve is not to be trusted.
+func (f *forecaster) curveStep(o CurveOptions) schemas.Step {
+	step := schemas.Step{Command: "curve"}
+	step.Set("samples", o.Samples)
+	step.Sayf("%s, %s", span("size", o.Samples), f.recordRidges(&step, o.Ridges))
+	largest := slices.Max(o.Samples)
+	if f.fresh != nil {
+		if reach := fresh.Reach * f.fresh.Rows(); largest > reach {
+			step.Warnf("forecasts are validated up to %d times the training rows, so past %d samples they are guesses", fresh.Reach, reach)
+		}
+		return step
+	}
+	step.Sayf("no eg_fresh, as %v", f.whyNot)
+	if trusted := max(trustedSize(f.spectrum), 1); !f.spectrum.Exact && largest > trusted {
+		step.Warnf("past %d samples eg counts so many training points as test points that it runs below the error on unseen data%s",
+			trusted, map[bool]string{true: ", and favours too small a ridge"}[o.BestRidge])
+	}
+	return step
+}
+
+// recordRidges records the noise and the ridges, of which none means the best, and describes them.
+func (f *forecaster) recordRidges(step *schemas.Step, ridges []float64) string {
+	step.Set("noise", f.noise)
+	if len(ridges) > 0 {
+		step.Set("ridge", ridges)
+		return span("ridge", ridges)
+	}
+	step.Set("ridge", "best")
+	if f.fresh == nil {
+		return "the ridge of lowest eg"
+	}
+	return "the ridge of lowest eg_fresh"
 }

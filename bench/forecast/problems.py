@@ -2,6 +2,7 @@
 
 import gzip
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ class Problem:
     x: Floats
     y: Floats
 
+    @cached_property
     def bandwidth(self) -> float:
         sample = self.x[np.random.default_rng(0).permutation(len(self.x))[:1000]]
         return float(np.sqrt(np.median(squared_distances(sample, sample, sample @ sample.T))))

@@ -43,7 +43,7 @@ def score(kernel: Floats, y: Floats, unit: float) -> Floats:
 
 def measure(problem: Problem) -> Floats:
     """Errors by kernel, size, ridge and row of the dataset; NaN where nothing was fitted or tested."""
-    n, bandwidth = len(problem.x), problem.bandwidth()
+    n, bandwidth = len(problem.x), problem.bandwidth
     train = max(size for size in SIZES if size <= 0.56 * n)
     test = 6000 if problem.name == "mnist" else n - train
     shuffles = {"mnist": 1, "housing": 2, "cifar10": 2}.get(problem.name, 6)

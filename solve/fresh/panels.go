@@ -103,3 +103,16 @@ func barycentric(weights, nodes []float64, mu float64) {
 	}
 	floats.Scale(1/floats.Sum(weights), weights)
 }
+
+// usualPanels covers every μ from the rounding level of K to a ridge that leaves nothing learnt.
+const usualPanels = 18
+
+// Bytes returns the memory that a model needs, beside its spectrum, to forecast at so many ridges.
+func Bytes(points, outputs, ridges int) float64 {
+	return job.Doubles(points, 2*usualPanels*panelNodes+4*blockCases+2*blockPoints+blockFits+2*outputs+3*ridges)
+}
+
+// Flops returns the leading term of the arithmetic for so many cases.
+func Flops(modes, points, outputs, cases int) float64 {
+	return 2 * float64(modes) * float64(points) * float64((outputs+2)*min(cases, usualPanels*panelNodes))
+}
