@@ -55,3 +55,12 @@ func Unchecked(curve Curve) CheckedCurve {
 	}
 	return CheckedCurve{Rows: rows, History: curve.History}
 }
+
+// Predicted returns a curve without its real fits.
+func Predicted(checked CheckedCurve) Curve {
+	rows := make([]CurveRow, len(checked.Rows))
+	for i, row := range checked.Rows {
+		rows[i] = row.CurveRow
+	}
+	return Curve{Rows: rows, History: checked.History}
+}

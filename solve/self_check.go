@@ -53,7 +53,7 @@ func selfCheck(ctx context.Context, gram schemas.Gram, curve *schemas.CheckedCur
 			curve.Rows[i] = compared(row, s, negligible)
 		}
 	}
-	recordCheck(&curve.History[len(curve.History)-1], curve.Rows, o)
+	curve.History = curve.History.Then(checkStep(curve.Rows, o))
 	return nil
 }
 
@@ -119,9 +119,9 @@ func compared(row schemas.CheckedRow, s fits.Summary, negligible float64) schema
 	return row
 }
 
-// recordCheck adds the real fits to the curve's step, which makes it that of "krr run".
-func recordCheck(step *schemas.Step, rows []schemas.CheckedRow, o RunOptions) {
-	step.Command = "run"
+// checkStep says how the real fits came out, and warns of the worst disagreement.
+func checkStep(rows []schemas.CheckedRow, o RunOptions) schemas.Step {
+	step := schemas.Step{Command: "run"}
 	step.Set("seed", o.Seed)
 	if o.Trials != nil {
 		step.Set("trials", *o.Trials)
@@ -138,11 +138,11 @@ func recordCheck(step *schemas.Step, rows []schemas.CheckedRow, o RunOptions) {
 	}
 	if checked == 0 {
 		step.Sayf("no real fits, which need a size of at most half the training rows")
-		return
+		return step
 	}
 	step.Sayf("real fits agree on %d of %d rows", checked-len(against), checked)
 	if len(against) == 0 {
-		return
+		return step
 	}
 	name, predicted := "eg_fresh", func(r schemas.CheckedRow) float64 { return r.EgFresh }
 	if math.IsNaN(rows[0].EgFresh) {
@@ -152,4 +152,5 @@ func recordCheck(step *schemas.Step, rows []schemas.CheckedRow, o RunOptions) {
 	worst := slices.MaxFunc(against, func(a, b schemas.CheckedRow) int { return cmp.Compare(gap(a), gap(b)) })
 	step.Warnf(`real fits contradict %s on %d of %d rows, most at %d samples and ridge %.4g (%.4g measured, %.4g predicted); `+
 		`use the column "estimate", which takes their side`, name, len(against), checked, worst.Samples, worst.Ridge, worst.Measured, predicted(worst))
+	return step
 }

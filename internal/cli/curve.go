@@ -1,6 +1,9 @@
 package cli
 
-import "github.com/krr-toolkit/krr/solve"
+import (
+	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve"
+)
 
 type curveCmd struct {
 	spectrumInput
@@ -9,23 +12,60 @@ type curveCmd struct {
 
 // curveFlags are shared with run.
 type curveFlags struct {
-	Samples sizes   `placeholder:"LIST" help:"Training-set sizes: 10,25,50, or 10:1000:20 for 20 evenly spaced in the logarithm."`
-	Ridge   ridges  `placeholder:"LIST" help:"The λ of K + λI (default: a thousandth of the kernel's mean diagonal)."`
-	Noise   float64 `placeholder:"VARIANCE" help:"Variance of noise added to each output of the training labels."`
+	Samples sizes     `placeholder:"LIST" help:"Training-set sizes: 10,25,50, or 10:1000:20 for 20 evenly spaced in the logarithm (default: 20 up to the training rows). Larger ones are extrapolated."`
+	Ridge   ridges    `placeholder:"LIST" help:"The λ of K + λI, or best for the one of lowest error at each size (default: a thousandth of the kernel's mean diagonal)."`
+	Noise   float64   `placeholder:"VARIANCE" help:"Variance of noise added to each output of the training labels."`
+	By      string    `placeholder:"WHAT" help:"Break the error down by point, mode, overlap, or a column such as label."`
+	Top     oneOrMore `placeholder:"20" help:"The number of modes in --by overlap."`
 }
 
 func (f curveFlags) options() solve.CurveOptions {
-	return solve.CurveOptions{Samples: f.Samples, Ridges: f.Ridge.values, Noise: f.Noise}
+	return solve.CurveOptions{Samples: f.Samples, Ridges: f.Ridge.values, BestRidge: f.Ridge.best, Noise: f.Noise}
+}
+
+func (f curveFlags) check() error {
+	if f.Top > 0 && f.By != "overlap" {
+		return usagef("--top applies only to --by overlap")
+	}
+	return asUsage(f.options().Validate())
+}
+
+func (f curveFlags) breakdown(s *shell, spectrum schemas.Spectrum) (schemas.Table, error) {
+	return solve.Breakdown(s.ctx, spectrum, solve.BreakdownOptions{CurveOptions: f.options(), By: f.By, Top: int(f.Top)})
+}
+
+// twoErrors is the one sentence that every reader of a curve needs.
+const twoErrors = `eg_fresh is the squared error to expect on new data; eg is the error on these same rows, the training ones included, so it runs low as the size nears their number.`
+
+func (*curveCmd) Help() string {
+	return `Reads a spectrum. Writes a curve: a row for each ridge and size, with two errors.
+
+` + twoErrors + ` eg_fresh comes with a 90% interval, and is extrapolated past the training rows. It needs the eigenvectors and equal training weights.
+
+For M training rows the time grows as M², and a fine grid of sizes and ridges costs little more than a coarse one.
+
+    krr curve spectrum.parquet --samples 100:8000:20 --ridge best`
 }
 
 func (c *curveCmd) Run(s *shell) error {
+	if err := c.check(); err != nil {
+		return err
+	}
 	spectrum, err := c.read(s)
 	if err != nil {
 		return err
+	}
+	if c.By != "" {
+		table, err := c.breakdown(s, spectrum)
+		if err != nil {
+			return err
+		}
+		return s.finish(table)
 	}
 	curve, err := solve.Curve(s.ctx, spectrum, c.options())
 	if err != nil {
 		return err
 	}
-	return s.finish(curve.Table())
+	s.report(curve.History[len(curve.History)-1])
+	return s.writeViewed(curve.Table(), s.curveView(schemas.Unchecked(curve).Rows, spectrum.Exact))
 }
