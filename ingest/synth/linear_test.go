@@ -127,7 +127,7 @@ func TestRealFitsFollowTheLinearSpectrum(t *testing.T) {
 }
 
 func TestUntrainedDirectionsLeaveAnIrreducibleError(t *testing.T) {
-	l, at := synth.Linear{Dim: 8, TrainDim: 6}, setting{500, 1e-6, 0}
+	l, at := synth.Linear{Dim: 8, TrainDim: 6}, setting{40, 1e-6, 0}
 	near(t, "the prediction", predict(t, must(l.Spectrum(t.Context())), at), 0.25, 1e-6)
-	near(t, "real fits", measure(t, l, linearKernel, at, 4), 0.25, 0.15)
+	near(t, "real fits", measure(t, l, linearKernel, at, 100), 0.25, 0.06)
 }
