@@ -45,6 +45,12 @@ func (b Boundary) Settled() (Boundary, error) {
 	return b, nil
 }
 
+// Validate returns the first thing wrong with the model.
+func (b Boundary) Validate() error {
+	_, err := b.Settled()
+	return err
+}
+
 // Record adds the model to a step's options and summary.
 func (b Boundary) Record(step *schemas.Step) {
 	step.Set("dim", b.Dim)

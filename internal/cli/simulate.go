@@ -1,3 +1,36 @@
 package cli
 
-type simulateCmd struct{}
+import "github.com/krr-toolkit/krr/solve"
+
+type simulateCmd struct {
+	gramInput
+	Samples sizes      `placeholder:"LIST" help:"Training-set sizes (default: 20 up to half the training rows, or 2000)."`
+	Ridge   numbers    `placeholder:"LIST" help:"The λ of K + λI (default: a thousandth of the kernel's mean diagonal)."`
+	Noise   float64    `placeholder:"VARIANCE" help:"Variance of noise added to each output of the training labels."`
+	Trials  oneOrMore  `placeholder:"N" help:"Training sets of each size (default: 20 to 1000, more when they are cheap)."`
+	Draw    solve.Draw `placeholder:"pool" help:"pool: independent draws, tested on every point, to check eg. holdout: distinct points, tested on the others, to check eg_fresh."`
+}
+
+func (*simulateCmd) Help() string {
+	return `Reads a gram table. Fits kernel ridge regression on random training sets, and writes the mean test error with its standard error at each size and ridge.
+
+A trial costs about one Cholesky factorisation at the largest size P, P³/3 flops, and any number of ridges costs a few of those.
+
+    krr ingest digits.csv --label digit | krr gram | krr simulate --draw holdout --samples 10:1000:8`
+}
+
+func (c *simulateCmd) Run(s *shell) error {
+	options := solve.SimulateOptions{Samples: c.Samples, Ridges: c.Ridge, Noise: c.Noise, Trials: int(c.Trials), Draw: c.Draw, Seed: s.Seed}
+	if err := options.Validate(); err != nil {
+		return usageError{err}
+	}
+	gram, err := c.read(s)
+	if err != nil {
+		return err
+	}
+	trials, err := solve.Simulate(s.ctx, gram, options)
+	if err != nil {
+		return err
+	}
+	return s.finish(trials.Table())
+}

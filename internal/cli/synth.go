@@ -13,9 +13,10 @@ import (
 )
 
 type synthCmd struct {
-	Linear  synthLinearCmd  `cmd:"" help:"A linear target, with any training and test covariance."`
-	Sphere  synthSphereCmd  `cmd:"" help:"Points on a sphere, for any kernel of their dot product."`
-	Fourier synthFourierCmd `cmd:"" help:"A periodic target on a line: interpolation against extrapolation."`
+	Linear   synthLinearCmd   `cmd:"" help:"A linear target, with any training and test covariance."`
+	Sphere   synthSphereCmd   `cmd:"" help:"Points on a sphere, for any kernel of their dot product."`
+	Fourier  synthFourierCmd  `cmd:"" help:"A periodic target on a line: interpolation against extrapolation."`
+	Boundary synthBoundaryCmd `cmd:"" help:"Two classes that thin out towards their boundary, where the theory fails at small ridge."`
 }
 
 func (*synthCmd) Help() string {
@@ -56,6 +57,27 @@ func (f drawFlags) run(s *shell, model drawable, exact func(context.Context) (sc
 		return err
 	}
 	return s.finish(data.Table())
+}
+
+// gridded is a model with a quadrature rule.
+type gridded interface {
+	Validate() error
+	Grid(ctx context.Context, rows int) (schemas.Dataset, error)
+}
+
+// grid writes the model's weighted grid.
+func (f drawFlags) grid(s *shell, model gridded) error {
+	if f.Exact || f.TestRows != nil {
+		return usagef("--grid goes with neither --exact nor --test-rows; leave one out")
+	}
+	if err := model.Validate(); err != nil {
+		return usageError{err}
+	}
+	grid, err := model.Grid(s.ctx, int(f.Rows))
+	if err != nil {
+		return err
+	}
+	return s.finish(grid.Table())
 }
 
 // oneOrMore is a flag that takes a whole number above zero. Left out, it is 0.

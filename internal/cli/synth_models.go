@@ -106,15 +106,6 @@ func (c *synthFourierCmd) Run(s *shell) error {
 		return usagef(`points depend on no kernel; give --modes to "krr gram", or add --exact`)
 	case !c.Grid:
 		return c.run(s, model, func(ctx context.Context) (schemas.Spectrum, error) { return model.Spectrum(ctx, int(c.Modes)) })
-	case c.Exact || c.TestRows != nil:
-		return usagef("--grid goes with neither --exact nor --test-rows; leave one out")
 	}
-	if err := model.Validate(); err != nil {
-		return usageError{err}
-	}
-	grid, err := model.Grid(s.ctx, int(c.Rows))
-	if err != nil {
-		return err
-	}
-	return s.finish(grid.Table())
+	return c.grid(s, model)
 }

@@ -68,3 +68,12 @@ func (k Kernel) precision(n int) float64 {
 func (s system) nests(larger system, ridge float64) bool {
 	return ridge == 0 || slices.Equal(s.counts, larger.counts[:len(s.counts)])
 }
+
+// Repeats counts the rows of K that are the same point as an earlier row.
+func (k Kernel) Repeats() int {
+	all := Sample{Rows: make([]int, k.K.Rows), Y: dense.New(k.K.Rows, 0)}
+	for i := range all.Rows {
+		all.Rows[i] = i
+	}
+	return k.K.Rows - len(k.fold(all, []int{k.K.Rows})[0].rows)
+}

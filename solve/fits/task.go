@@ -94,6 +94,8 @@ func (t Task) Score(f dense.Matrix, q schemas.Weights) Score {
 	}
 	if q == nil {
 		s.Error = math.NaN()
+	} else if math.IsNaN(s.Error) { // overflow
+		s.Error = math.Inf(1)
 	}
 	if q == nil || !t.Classes {
 		s.Misclassified = math.NaN()

@@ -1,0 +1,17 @@
+package schemas
+
+// Trials is the error of real fits, with a row for each size and ridge.
+type Trials = Result[TrialsRow]
+
+// TrialsRow sums up the fits at one size and ridge.
+type TrialsRow struct {
+	Samples int     `krr:"samples"`
+	Ridge   float64 `krr:"ridge"`
+	Noise   float64 `krr:"noise"`
+	Error   float64 `krr:"error"`    // the mean over trials of the squared test error
+	ErrorSD float64 `krr:"error_sd"` // how much one trial differs from the next
+	ErrorSE float64 `krr:"error_se"` // the standard error of Error
+	// Misclassified is the mean share of test points put in the wrong class. It is NaN unless the targets are classes.
+	Misclassified float64 `krr:"misclassified"`
+	Trials        int     `krr:"trials"`
+}
