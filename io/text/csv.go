@@ -8,6 +8,9 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
+// csvInfinity overflows to infinity in every reader. DuckDB takes a column that starts with "inf" for dates.
+const csvInfinity = "1e999"
+
 // WriteCSV writes a header and the rows at full precision. A null is an empty
 // cell, and a list is "[1,2.5]". Text that a spreadsheet would run as a formula
 // gets an apostrophe before it.
@@ -29,9 +32,9 @@ func WriteCSV(w io.Writer, t schemas.Table) error {
 			case c.Type == schemas.Text:
 				line = appendCell(line, c.Texts[i])
 			case c.Type == schemas.List:
-				line = append(appendValue(append(line, '"'), c, i), '"')
+				line = append(appendValue(append(line, '"'), c, i, csvInfinity), '"')
 			default:
-				line = appendValue(line, c, i)
+				line = appendValue(line, c, i, csvInfinity)
 			}
 		}
 		return line

@@ -25,7 +25,7 @@ func WriteJSON(w io.Writer, t schemas.Table) error {
 			case c.Type == schemas.Text:
 				line = appendString(line, c.Texts[i])
 			default:
-				line = appendValue(line, c, i)
+				line = appendValue(line, c, i, "Infinity")
 			}
 		}
 		return append(line, '}')

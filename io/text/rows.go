@@ -36,11 +36,11 @@ func writeRows(w io.Writer, t schemas.Table, appendRow func(line []byte, i int) 
 	return nil
 }
 
-// appendValue appends a value that is neither null nor text, as CSV and JSON both spell it.
-func appendValue(line []byte, c *schemas.Column, i int) []byte {
+// appendValue appends a value that is neither null nor text. CSV and JSON differ only in their infinity.
+func appendValue(line []byte, c *schemas.Column, i int, infinity string) []byte {
 	switch c.Type {
 	case schemas.Float:
-		return appendNumber(line, c.Floats[i])
+		return appendNumber(line, c.Floats[i], infinity)
 	case schemas.Int:
 		return strconv.AppendInt(line, c.Ints[i], 10)
 	case schemas.Bool:
@@ -51,20 +51,20 @@ func appendValue(line []byte, c *schemas.Column, i int) []byte {
 		if j > 0 {
 			line = append(line, ',')
 		}
-		line = appendNumber(line, v)
+		line = appendNumber(line, v, infinity)
 	}
 	return append(line, ']')
 }
 
 // appendNumber appends the fewest digits that read back as v.
-func appendNumber(line []byte, v float64) []byte {
+func appendNumber(line []byte, v float64, infinity string) []byte {
 	switch size := math.Abs(v); {
 	case math.IsNaN(v):
 		return append(line, "null"...)
 	case math.IsInf(v, 1):
-		return append(line, "Infinity"...)
+		return append(line, infinity...)
 	case math.IsInf(v, -1):
-		return append(line, "-Infinity"...)
+		return append(append(line, '-'), infinity...)
 	case 1 <= size && size < 1e16:
 		return strconv.AppendFloat(line, v, 'f', -1, 64)
 	}

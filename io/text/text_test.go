@@ -48,7 +48,7 @@ func TestCSV(t *testing.T) {
 	expect(t, text.WriteCSV, mixed(), `
 n,eg,ok,label
 -1,0.3333333333333333,true,'=1+1
-20,Infinity,false,猫<b>
+20,1e999,false,猫<b>
 300,,,"a
 ""b""`+"\x1b\"\n")
 	expect(t, text.WriteCSV, tableOf(schemas.Floats("only", []float64{2e6, math.NaN()})), "only\n2000000\n\"\"\n")
