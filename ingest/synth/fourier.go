@@ -185,7 +185,8 @@ func periodRule(inputs Inputs, width float64, top int) (x, weight []float64) {
 	for i := range x {
 		x[i] = float64(2*i+1)/float64(nodes) - 1
 		for period := -15.0; period <= 15; period++ {
-			weight[i] += math.Exp(-math.Pow((x[i]+2*period)/width, 2) / 2)
+			z := (x[i] + 2*period) / width
+			weight[i] += math.Exp(-z * z / 2)
 		}
 	}
 	return x, weight

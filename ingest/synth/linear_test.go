@@ -25,7 +25,8 @@ func closedForm(l synth.Linear, at setting) float64 {
 	tested := min(n, l.TestDim)
 	alpha, ridge := float64(at.samples)/float64(n), at.ridge*float64(l.KernelDim)/(l.Variance[0]*float64(n))
 	kappa := (1 + ridge - alpha + math.Sqrt((1+ridge+alpha)*(1+ridge+alpha)-4*alpha)) / 2
-	gamma, left := alpha/math.Pow(kappa+alpha, 2), math.Pow(kappa/(kappa+alpha), 2)
+	square := (kappa + alpha) * (kappa + alpha)
+	gamma, left := alpha/square, kappa*kappa/square
 	return l.TestVariance[0] * (float64(tested)/float64(n)*gamma/(1-gamma)*(at.noise/l.Variance[0]+left*squares(0, n)+squares(n, l.TrainDim)) +
 		left*squares(0, tested) + squares(tested, l.TestDim))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 
 	"github.com/krr-toolkit/krr/io/file"
@@ -12,7 +13,7 @@ import (
 type gramCmd struct {
 	File string `arg:"" optional:"" help:"A dataset (default: stdin)."`
 	kernelFlags
-	Precomputed string `placeholder:"FILE" help:"Take the matrix from this npy or Parquet file, with a row for each row of the dataset, if there is one."`
+	precomputedFlag
 }
 
 // kernelFlags are kernels.Options, for every command that makes a kernel.
@@ -53,42 +54,45 @@ For M rows of D features the time grows as M²D. The memory is one M × M matrix
 }
 
 func (c *gramCmd) Run(s *shell) error {
-	evaluate := c.evaluate
-	if c.Precomputed != "" {
-		evaluate = c.precomputed
+	options, err := c.options()
+	if err := cmp.Or(c.check(c.kernelFlags), err); err != nil {
+		return err
 	}
-	gram, err := evaluate(s)
+	var data *schemas.Dataset
+	if c.Precomputed == "" || c.File != "" || c.Precomputed != "-" && stdinHoldsData() {
+		read, err := readAs(s, c.File, schemas.DatasetFrom)
+		if err != nil {
+			return err
+		}
+		data = &read
+	}
+	var gram schemas.Gram
+	if c.Precomputed != "" {
+		gram, err = c.read(s, data)
+	} else {
+		gram, err = kernels.Gram(s.ctx, *data, options)
+	}
 	if err != nil {
 		return err
 	}
 	return s.finish(gram.Table())
 }
 
-func (c *gramCmd) evaluate(s *shell) (schemas.Gram, error) {
-	options, err := c.options()
-	if err != nil {
-		return schemas.Gram{}, err
-	}
-	data, err := readAs(s, c.File, schemas.DatasetFrom)
-	if err != nil {
-		return schemas.Gram{}, err
-	}
-	return kernels.Gram(s.ctx, data, options)
+// precomputedFlag names a matrix to take in place of a kernel.
+type precomputedFlag struct {
+	Precomputed string `group:"Kernel" placeholder:"FILE" help:"Take the matrix from this npy or Parquet file, with a row for each row of the dataset, if there is one."`
 }
 
-func (c *gramCmd) precomputed(s *shell) (schemas.Gram, error) {
-	if c.given() {
-		return schemas.Gram{}, usagef("--precomputed takes the matrix as it is, so the kernel's flags do not apply; leave them out")
+func (f precomputedFlag) check(kernel kernelFlags) error {
+	if f.Precomputed != "" && kernel.given() {
+		return usagef("--precomputed takes the matrix as it is, so the kernel's flags do not apply; leave them out")
 	}
-	var data *schemas.Dataset
-	if c.File != "" || c.Precomputed != "-" && stdinHoldsData() {
-		read, err := readAs(s, c.File, schemas.DatasetFrom)
-		if err != nil {
-			return schemas.Gram{}, err
-		}
-		data = &read
-	}
-	gram, err := withInput(c.Precomputed, func(in *file.Input) (schemas.Gram, error) {
+	return nil
+}
+
+// read returns the matrix with the points of data, which may be nil.
+func (f precomputedFlag) read(s *shell, data *schemas.Dataset) (schemas.Gram, error) {
+	gram, err := withInput(f.Precomputed, func(in *file.Input) (schemas.Gram, error) {
 		k, single, err := source.ReadMatrix(s.ctx, in)
 		if err != nil {
 			return schemas.Gram{}, err
@@ -96,7 +100,7 @@ func (c *gramCmd) precomputed(s *shell) (schemas.Gram, error) {
 		return kernels.Precomputed(k, single, data)
 	})
 	if err == nil {
-		gram.History[len(gram.History)-1].Set("precomputed", c.Precomputed)
+		gram.History[len(gram.History)-1].Set("precomputed", f.Precomputed)
 	}
 	return gram, err
 }
