@@ -109,7 +109,8 @@ def main() -> int:
         subprocess.run(["go", "build", "-o", f"{programs}/", "./cmd/krr", "./bench/library"], cwd=HERE.parent, check=True)
         os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
         print("| Job | krr, s | Peer, s | Ratio | Target | krr, MB | Limit |\n|---|--:|--:|--:|--:|--:|--:|")
-        return int(not all([compare(job, bench) for job in jobs]))
+        failed = [job for job in jobs if not compare(job, bench)]
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
@@ -109,6 +110,11 @@ func exitOnSignals() {
 	go func() {
 		received := <-interrupts
 		file.Abandon()
+		// A shell stops its loop only if the signal itself ends us. Windows cannot send one.
+		signal.Reset(received)
+		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(received) == nil {
+			time.Sleep(100 * time.Millisecond)
+		}
 		os.Exit(128 + int(received.(syscall.Signal)))
 	}()
 }

@@ -1,0 +1,94 @@
+package replica
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance*math.Abs(want) }
+
+// With N equal eigenvalues η, κ is the positive root of κ² + (Pη − λ − Nη)κ − λPη.
+func flatKappa(eta, modes, samples, ridge float64) float64 {
+	b, c := (samples-modes)*eta-ridge, ridge*samples*eta
+	root := math.Hypot(b, 2*math.Sqrt(c))
+	if b > 0 {
+		return 2 * c / (b + root)
+	}
+	return (root - b) / 2
+}
+
+func TestKappaOfAFlatSpectrum(t *testing.T) {
+	const modes = 1000
+	for _, eta := range []float64{1e-100, 1e-3, 1, 1e100} {
+		for _, samples := range []float64{1, 500, 999, 1000, 1001, 1e9} {
+			for _, ridge := range []float64{0, 1e-40, 1e-12, 1, 1e12} {
+				got, want := Kappa(slices.Repeat([]float64{eta}, modes), samples, ridge*eta), flatKappa(eta, modes, samples, ridge*eta)
+				if !near(got, want, 1e-12) {
+					t.Errorf("η=%g P=%g λ=%gη: κ is %g, want %g", eta, samples, ridge, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestKappaSolvesItsEquation(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	for range 2000 {
+		eta, decades := make([]float64, 1+rng.IntN(50)), 40*rng.Float64()
+		for i := range eta {
+			eta[i] = float64(rng.IntN(4)) * math.Pow(10, -decades*rng.Float64())
+		}
+		samples, ridge := float64(1+rng.IntN(60)), float64(rng.IntN(2))*math.Pow(10, 2-40*rng.Float64())
+		kappa := Kappa(eta, samples, ridge)
+		if ridge == 0 && samples >= (Modes{Eigenvalue: eta}).Rank() {
+			if kappa != 0 {
+				t.Fatalf("κ is %g past the rank", kappa)
+			}
+			continue
+		}
+		sum := ridge / kappa
+		for _, v := range eta {
+			sum += v / (samples*v + kappa)
+		}
+		if !near(sum, 1, 1e-12) {
+			t.Fatalf("η=%g P=%g λ=%g: κ=%g gives %g, want 1", eta, samples, ridge, kappa, sum)
+		}
+	}
+}
+
+// Ridgeless isotropic regression at α = P/N has the error (1 − α) + ε²α/(1 − α) below the peak and ε²/(α − 1) above it.
+func TestDoubleDescent(t *testing.T) {
+	modes := Modes{Eigenvalue: []float64{0.01}, Multiplicity: []float64{100}, Power: []float64{1}}
+	for samples, want := range map[float64]float64{20: 0.8 + 0.1*0.25, 99: 0.01 + 0.1*99, 101: 0.1 * 100, 300: 0.05} {
+		if got := modes.Predict(Setting{Samples: samples, Noise: 0.1}).Error(); !near(got, want, 1e-12) {
+			t.Errorf("P=%g: eg is %g, want %g", samples, got, want)
+		}
+	}
+	if got := modes.Predict(Setting{Samples: 100, Noise: 0.1}); !math.IsInf(got.Variance, 1) || got.Bias != 0 {
+		t.Errorf("at the peak: %+v", got)
+	}
+	if got := modes.Predict(Setting{Samples: 100}).Error(); got != 0 {
+		t.Errorf("at the peak without noise eg is %g", got)
+	}
+}
+
+func TestMultiplicityStandsForRepeatedModes(t *testing.T) {
+	at := Setting{Samples: 3, Ridge: 0.01, Noise: 0.2}
+	got := Modes{Eigenvalue: []float64{1, 0.1, 0}, Multiplicity: []float64{1, 3, 2}, Power: []float64{1, 0.6, 0.2}, Overlap: []float64{2, 0.5, 1}}.Predict(at)
+	want := Modes{Eigenvalue: []float64{1, 0.1, 0.1, 0.1, 0, 0}, Power: []float64{1, 0.1, 0.2, 0.3, 0.2, 0}, Overlap: []float64{2, 0.5, 0.5, 0.5, 1, 1}}.Predict(at)
+	if !near(got.Bias, want.Bias, 1e-13) || !near(got.Variance, want.Variance, 1e-13) || !near(got.Matched, want.Matched, 1e-13) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+// A great many tiny modes cannot be learned, and act as a ridge of their sum.
+func TestTailTraceIsTheLimitOfTinyModes(t *testing.T) {
+	at := Setting{Samples: 5, Noise: 0.1}
+	got := Modes{Eigenvalue: []float64{1}, Power: []float64{1}, TailTrace: 0.3}.Predict(at).Error()
+	want := Modes{Eigenvalue: []float64{1, 0.3e-12}, Multiplicity: []float64{1, 1e12}, Power: []float64{1, 0}}.Predict(at).Error()
+	if !near(got, want, 1e-9) {
+		t.Errorf("eg is %g, want %g", got, want)
+	}
+}
