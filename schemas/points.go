@@ -60,6 +60,9 @@ func (p Points) Validate() error {
 	if p.Len() == 0 {
 		return errors.New("there are no points: ID is empty")
 	}
+	if p.Y.Cols > 0 && p.Y.Rows == 0 {
+		return errors.New(`"y" has columns but no rows; leave it zero for unlabelled points`)
+	}
 	for _, c := range p.columns() {
 		if err := checkLength(c.Name, c.Len(), p.Len()); err != nil {
 			return err

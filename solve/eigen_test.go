@@ -13,7 +13,7 @@ import (
 )
 
 func gramOfRows(k [][]float64, y ...float64) schemas.Gram {
-	return schemas.Gram{K: schemas.MatrixOf(k), Points: schemas.Points{ID: schemas.Sequence(len(k)), Y: dense.Wrap(len(y), 1, y)}}
+	return schemas.Gram{K: schemas.MatrixOf(k), Points: schemas.Points{ID: schemas.Sequence(len(k)), Y: dense.Wrap(len(y), min(len(y), 1), y)}}
 }
 
 // rankFiveGram is a linear kernel on 300 points in five dimensions.
