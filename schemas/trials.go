@@ -14,4 +14,7 @@ type TrialsRow struct {
 	// Misclassified is the mean share of test points put in the wrong class. It is NaN unless the targets are classes.
 	Misclassified float64 `krr:"misclassified"`
 	Trials        int     `krr:"trials"`
+	// Only networks have these: their width, and the number of trials whose training converged.
+	NetworkWidth *int `krr:"network_width,optional"`
+	Converged    *int `krr:"converged,optional"`
 }

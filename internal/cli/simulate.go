@@ -9,10 +9,11 @@ type simulateCmd struct {
 	Noise   float64    `placeholder:"VARIANCE" help:"Variance of noise added to each output of the training labels."`
 	Trials  oneOrMore  `placeholder:"N" help:"Training sets of each size (default: 20 to 1000, more when they are cheap)."`
 	Draw    solve.Draw `placeholder:"pool" help:"pool: independent draws, tested on every point, to check eg. holdout: distinct points, tested on the others, to check eg_fresh."`
+	networkFlags
 }
 
 func (*simulateCmd) Help() string {
-	return `Reads a gram table. Fits kernel ridge regression on random training sets, and writes the mean test error with its standard error at each size and ridge.
+	return `Reads a gram table. Fits kernel ridge regression on random training sets, and writes the mean test error with its standard error at each size and ridge. With --network-width it reads a dataset, and trains real ReLU networks on the same draws (default: 10 trials of 5 sizes up to 100).
 
 A trial costs about one Cholesky factorisation at the largest size P, P³/3 flops, and any number of ridges costs a few of those.
 
@@ -21,6 +22,9 @@ A trial costs about one Cholesky factorisation at the largest size P, P³/3 flop
 
 func (c *simulateCmd) Run(s *shell) error {
 	options := solve.SimulateOptions{Samples: c.Samples, Ridges: c.Ridge, Noise: c.Noise, Trials: int(c.Trials), Draw: c.Draw, Seed: s.Seed}
+	if c.networkFlags != (networkFlags{}) {
+		return c.simulate(s, c.gramInput, options)
+	}
 	if err := options.Validate(); err != nil {
 		return usageError{err}
 	}

@@ -28,7 +28,7 @@ type Shape struct {
 // chunk is the number of points that pass through the network at once, outside training.
 const chunk = 256
 
-// Bytes returns the memory of one network that trains on that many distinct points.
+// Bytes returns the memory of one network that trains on that many samples.
 func (s Shape) Bytes(features, outputs, samples int) float64 {
 	layers, rows := float64(s.HiddenLayers), samples+chunk
 	return job.Doubles(features+1, s.Width) + 3*(layers-1)*job.Doubles(s.Width+1, s.Width) + 3*job.Doubles(s.Width+1, outputs) +
@@ -83,11 +83,15 @@ func normal(seed uint64, rows, cols int) dense.Matrix {
 	return m
 }
 
-// Predict returns α(f − f₀) at the given rows of the pool, after Train.
+// Predict returns, after Train, a row for each point of the pool: α(f − f₀) at the given rows, and 0 at the others.
 func (n *Network) Predict(ctx context.Context, rows []int) (dense.Matrix, error) {
 	f, err := n.evaluate(ctx, n.weights, rows)
 	n.predict(f, f, rows)
-	return f, err
+	prediction := dense.New(n.pool.Rows, f.Cols)
+	for i, row := range rows {
+		copy(prediction.Row(row), f.Row(i))
+	}
+	return prediction, err
 }
 
 // predict sets prediction = α(f − f₀) for the outputs f at the given rows.

@@ -25,7 +25,7 @@ func problem(t *testing.T, outputs int, ridge float64) (dense.Matrix, []int, Tas
 		all[i] = i
 	}
 	return densetest.Random(t, rng, points, features), all,
-		Task{Rows: all[:8], Count: []float64{1, 3, 1, 1, 2, 1, 1, 1}, Y: densetest.Random(t, rng, 8, outputs).Clone(), Ridge: ridge, MaxSteps: 5000}
+		Task{Rows: all[:8], Y: densetest.Random(t, rng, 8, outputs).Clone(), Ridge: ridge, MaxSteps: 5000}
 }
 
 func train(t *testing.T, shape Shape, pool dense.Matrix, task Task, rows []int) (*Network, Outcome, dense.Matrix) {
@@ -46,8 +46,8 @@ func train(t *testing.T, shape Shape, pool dense.Matrix, task Task, rows []int) 
 func regress(t *testing.T, k dense.Matrix, task Task) dense.Matrix {
 	p := len(task.Rows)
 	system := k.View(0, 0, p, p).Clone()
-	for i, count := range task.Count {
-		system.Set(i, i, system.At(i, i)+task.Ridge/count)
+	for i := range p {
+		system.Set(i, i, system.At(i, i)+task.Ridge)
 	}
 	var alpha, f mat.Dense
 	if err := alpha.Solve(densetest.Gonum(system), densetest.Gonum(task.Y)); err != nil {
@@ -115,8 +115,16 @@ func TestWideNetworkIsRegressionWithTheNTK(t *testing.T) {
 func TestNetworkThatLearnsFeaturesStillFits(t *testing.T) {
 	pool, _, task := problem(t, 1, 0)
 	_, outcome, got := train(t, Shape{Width: 60, HiddenLayers: 2, WeightStd: 1, Alpha: 0.05}, pool, task, task.Rows)
-	densetest.Near(t, "the fit", got, task.Y, 0.02)
+	densetest.Near(t, "the fit", got.View(0, 0, 8, 1), task.Y, 0.02)
 	if !outcome.Converged {
+		t.Errorf("%+v", outcome)
+	}
+}
+
+// With a ridge the minimum lies on the kinks of some units, which steps of one length cross for ever.
+func TestNetworkSettlesOnAKink(t *testing.T) {
+	pool, all, task := problem(t, 1, 0.1)
+	if _, outcome, _ := train(t, Shape{Width: 40, HiddenLayers: 2, WeightStd: 1, Alpha: 1}, pool, task, all); !outcome.Converged {
 		t.Errorf("%+v", outcome)
 	}
 }
@@ -158,6 +166,7 @@ func TestEveryTrainingStartsAfresh(t *testing.T) {
 
 func TestSameOnAnyThreads(t *testing.T) {
 	pool, all, task := problem(t, 1, 0.1)
+	task.MaxSteps = 5
 	densetest.SameOnAnyThreads(t, "the prediction", func() dense.Matrix {
 		_, _, got := train(t, Shape{Width: 300, HiddenLayers: 2, WeightStd: 1, Alpha: 1}, pool, task, all)
 		return got

@@ -15,8 +15,7 @@ import (
 
 // Task is what a network is trained on.
 type Task struct {
-	Rows  []int        // distinct rows of the pool
-	Count []float64    // how often each was drawn
+	Rows  []int        // rows of the pool, which may repeat
 	Y     dense.Matrix // their targets
 	Ridge float64
 	// MaxSteps bounds the steps of gradient descent.
@@ -29,12 +28,9 @@ type Outcome struct {
 	Converged bool
 }
 
-// tolerance is how far the training predictions may be from where they are heading, as a share of the targets' size.
-const tolerance = 1e-3
-
 // Train starts from the starting weights θ₀ and minimises
 //
-//	Σ count · ‖α(f − f₀) − y‖² + ridge · α² ‖θ − θ₀‖²
+//	Σ ‖α(f − f₀) − y‖² + ridge · α² ‖θ − θ₀‖²
 //
 // by full-batch gradient descent with momentum. As the width or α grows, the
 // result tends to kernel ridge regression with the NTK and the same ridge.
@@ -44,6 +40,8 @@ func (n *Network) Train(ctx context.Context, task Task) (Outcome, error) {
 	if err != nil || most == 0 {
 		return Outcome{Converged: true}, err // with no gradient there is nothing to learn
 	}
+	// The network's own bending adds curvature. At a small α, a step that ignored it would switch every unit off.
+	most += 4 * float64(n.HiddenLayers) * floats.Norm(t.Y.Data, 2) / n.Alpha * math.Sqrt(most/float64(n.Width))
 	for !t.outcome.Converged && t.outcome.Steps < task.MaxSteps && ctx.Err() == nil {
 		t.descend(ctx, least+task.Ridge, most+task.Ridge)
 		most = 2*most + task.Ridge // if it blew up, the weights moved enough to steepen the loss
@@ -62,6 +60,7 @@ type trainer struct {
 
 func newTrainer(n *Network, task Task) *trainer {
 	points := len(task.Rows)
+	task.Y = task.Y.Clone() // with no padding between rows
 	t := &trainer{Network: n, Task: task, pass: n.newPass(points), overlap: dense.New(points, points)}
 	n.enter(t.pass, task.Rows)
 	n.inputs, t.first = t.in[0], t.out[0].Clone()
@@ -79,6 +78,7 @@ func newTrainer(n *Network, task Task) *trainer {
 
 func (t *trainer) restart() {
 	clear(t.weights[0].Data)
+	clear(t.velocity[0].Data)
 	for l := 1; l <= t.HiddenLayers; l++ {
 		dense.Copy(t.weights[l], t.start[l])
 	}
@@ -92,12 +92,12 @@ func (t *trainer) outputs() dense.Matrix {
 }
 
 // curvature returns the least positive and the largest eigenvalue of the
-// network's own tangent kernel, for its first output and weighted by the counts.
+// network's own tangent kernel, for its first output.
 func (t *trainer) curvature(ctx context.Context) (least, most float64, err error) {
 	slope, points := t.outputs(), len(t.Rows)
 	clear(slope.Data)
-	for i, count := range t.Count {
-		slope.Set(i, 0, math.Sqrt(count))
+	for i := range points {
+		slope.Set(i, 0, 1)
 	}
 	t.backward(t.pass)
 	kernel, inputs, slopes := dense.New(points, points), dense.New(points, points), dense.New(points, points)
@@ -116,46 +116,27 @@ func (t *trainer) curvature(ctx context.Context) (least, most float64, err error
 }
 
 // descend takes steps until the predictions settle or the steps run out. If the
-// loss blows up, it goes back to the starting weights and returns. The rate
-// leaves room for the largest curvature to double, and the momentum damps the
-// least one critically, so that every mode decays as √momentum a step.
+// loss blows up, it goes back to the starting weights and returns.
 func (t *trainer) descend(ctx context.Context, least, most float64) {
-	const calmSteps, blowUp = 3, 25
-	rate := 2 / (least + most)
-	decay := math.Sqrt(rate * least)
-	prediction, before := dense.New(t.Y.Rows, t.Y.Cols), dense.New(t.Y.Rows, t.Y.Cols)
-	size, calm, momentum := t.distance(t.Y, before), 0, 0.0
+	const blowUp = 2 // the residual of a linear model grows by less than √2
+	prediction, size := dense.New(t.Y.Rows, t.Y.Cols), floats.Norm(t.Y.Data, 2)
+	plan := newSchedule(least, most, size, len(prediction.Data))
 	for ctx.Err() == nil {
 		slope := t.outputs()
 		t.predict(prediction, slope, t.Rows)
-		if !(t.distance(prediction, t.Y) <= blowUp*size) && size > 0 {
+		if size > 0 && !(floats.Distance(prediction.Data, t.Y.Data, 2) <= blowUp*size) {
 			t.restart()
 			return
 		}
-		if calm++; t.distance(prediction, before) > tolerance*decay*size {
-			calm = 0
-		}
-		if t.outcome.Converged = calm == calmSteps || size == 0; t.outcome.Converged || t.outcome.Steps == t.MaxSteps {
+		if t.outcome.Converged = size == 0 || plan.settled(prediction.Data); t.outcome.Converged || t.outcome.Steps == t.MaxSteps {
 			return
 		}
-		for i, count := range t.Count {
-			floats.SubTo(slope.Row(i), prediction.Row(i), t.Y.Row(i))
-			simd.Scale(count/t.Alpha, slope.Row(i))
-		}
+		floats.SubTo(slope.Data, prediction.Data, t.Y.Data)
+		simd.Scale(1/t.Alpha, slope.Data)
 		t.backward(t.pass)
-		t.step(rate, momentum)
-		prediction, before, momentum = before, prediction, (1-decay)*(1-decay)
+		t.step(plan.rate, plan.momentum())
 		t.outcome.Steps++
 	}
-}
-
-// distance is that between two sets of training outputs, with each point counted as often as it was drawn.
-func (t *trainer) distance(a, b dense.Matrix) float64 {
-	sum := 0.0
-	for i, count := range t.Count {
-		sum += count * simd.SquaredDistance(1, a.Row(i), 1, b.Row(i))
-	}
-	return math.Sqrt(sum)
 }
 
 // step sets velocity = momentum·velocity − rate·gradient, and adds it to the weights.
@@ -164,8 +145,6 @@ func (t *trainer) step(rate, momentum float64) {
 		velocity := t.velocity[l]
 		if l > 0 {
 			dense.Mul(velocity, -rate, t.in[l].T(), t.out[l], momentum)
-		} else if momentum == 0 {
-			clear(velocity.Data)
 		}
 		parallel.Rows(weights.Rows, weights.Cols, func(i int) {
 			v, w := velocity.Row(i), weights.Row(i)

@@ -1,0 +1,209 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/kernels"
+	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/network"
+)
+
+// NetworkOptions are the options of [SimulateNetwork].
+type NetworkOptions struct {
+	// SimulateOptions has smaller defaults here: 10 trials of 5 sizes up to 100. The default ridge is that of the NTK.
+	SimulateOptions
+	Width        int     // units in each hidden layer; default 2,000
+	HiddenLayers int     // default 2
+	WeightStd    float64 // default 1
+	BiasStd      float64
+	// Alpha scales the prediction, α(f − f₀). At the default, 100, the weights
+	// hardly move and the network follows its NTK. Near 1 it learns features.
+	Alpha    float64
+	MaxSteps int // of gradient descent, for each network; default 5,000
+}
+
+func (o NetworkOptions) shape() network.Shape {
+	return network.Shape{Width: cmp.Or(o.Width, 2000), HiddenLayers: cmp.Or(o.HiddenLayers, 2),
+		WeightStd: cmp.Or(o.WeightStd, 1), BiasStd: o.BiasStd, Alpha: cmp.Or(o.Alpha, 100)}
+}
+
+// kernel returns the network's limit at infinite width.
+func (o NetworkOptions) kernel() kernels.Options {
+	shape := o.shape()
+	return kernels.Options{Kernel: "ntk", HiddenLayers: &shape.HiddenLayers, WeightStd: &shape.WeightStd, BiasStd: &shape.BiasStd}
+}
+
+// Validate returns the first thing wrong with the options, whatever the data.
+func (o NetworkOptions) Validate() error {
+	const leastAlpha, mostAlpha = 0.01, 1e8 // below, the units die; above, f − f₀ is mostly rounding
+	if alpha := o.shape().Alpha; !(leastAlpha <= alpha && alpha <= mostAlpha) {
+		return fmt.Errorf("--alpha is %g; it must be from %g to %g", alpha, leastAlpha, mostAlpha)
+	}
+	return cmp.Or(o.SimulateOptions.Validate(), o.kernel().Validate(),
+		checkNonNegative("network-width", float64(o.Width)), checkNonNegative("max-steps", float64(o.MaxSteps)))
+}
+
+// SimulateNetwork measures the test error of finite ReLU networks, trained by
+// gradient descent. For one seed they see the training sets that [Simulate] draws.
+func SimulateNetwork(ctx context.Context, data schemas.Dataset, options NetworkOptions) (schemas.Trials, error) {
+	step := schemas.Step{Command: "simulate"}
+	run, err := options.plan(ctx, data, &step)
+	if err != nil {
+		return schemas.Trials{}, err
+	}
+	if err := job.Admit(ctx, run.need()); err != nil {
+		return schemas.Trials{}, err
+	}
+	trials := make([][]networkFit, run.Trials)
+	if err := fits.Each(ctx, run.Trials, run.trialBytes(), func(ctx context.Context, trial int) (err error) {
+		trials[trial], err = run.trial(ctx, trial)
+		return err
+	}); err != nil {
+		return schemas.Trials{}, err
+	}
+	rows, err := run.rows(trials, &step)
+	return schemas.Trials{Rows: rows, History: data.History.Then(step)}, err
+}
+
+// networkRun is the options, settled for a dataset.
+type networkRun struct {
+	network.Shape
+	fits.Design
+	task     fits.Task
+	x        dense.Matrix
+	maxSteps int
+}
+
+func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *schemas.Step) (r networkRun, err error) {
+	if err := cmp.Or(o.Validate(), data.Validate()); err != nil {
+		return r, err
+	}
+	scale, err := o.meanDiagonal(ctx, data)
+	if err != nil {
+		return r, err
+	}
+	if len(o.Ridges) == 0 {
+		o.Ridges = []float64{defaultRidge(scale)}
+	}
+	if top := min(max(len(data.TrainMeasure().Support())/2, 1), 100); len(o.Samples) == 0 {
+		o.Samples = LogSizes(max(top/10, 1), top, 5)
+	}
+	o.Trials = cmp.Or(o.Trials, 10)
+	r = networkRun{Shape: o.shape(), x: data.X, maxSteps: cmp.Or(o.MaxSteps, 5000)}
+	step.Set("network-width", r.Width)
+	step.Set("hidden-layers", r.HiddenLayers)
+	step.Set("weight-std", r.WeightStd)
+	step.Set("bias-std", r.BiasStd)
+	step.Set("alpha", r.Alpha)
+	step.Set("max-steps", r.maxSteps)
+	step.Sayf("ReLU networks of width %d, hidden layers %d, alpha %g", r.Width, r.HiddenLayers, r.Alpha)
+	r.task, r.Design, err = o.resolve(data.Points, step)
+	return r, err
+}
+
+// meanDiagonal returns the NTK's mean diagonal. That is affine in ‖x‖², so one point of the mean square length gives it.
+func (o NetworkOptions) meanDiagonal(ctx context.Context, data schemas.Dataset) (float64, error) {
+	square, typical := 0.0, dense.New(1, data.X.Cols)
+	for i, p := range data.TrainMeasure() {
+		square += p * simd.Dot(data.X.Row(i), data.X.Row(i))
+	}
+	typical.Set(0, 0, math.Sqrt(square))
+	kernel, err := kernels.New(o.kernel(), data.X.Cols, 0)
+	if err != nil {
+		return 0, err
+	}
+	k, err := kernel.Matrix(job.Silent(ctx), typical)
+	if err != nil || k.At(0, 0) == 0 {
+		return 0, cmp.Or(ctx.Err(), errors.New("the network's outputs would overflow or vanish; "+
+			"rescale the features, or change --weight-std or --hidden-layers"))
+	}
+	return k.At(0, 0), nil
+}
+
+func (r networkRun) trialBytes() float64 {
+	return r.Shape.Bytes(r.x.Cols, r.task.Y.Cols, slices.Max(r.Samples)) + 4*job.Doubles(r.x.Rows, r.task.Y.Cols+1)
+}
+
+func (r networkRun) need() Need {
+	const typicalSteps = 100
+	width := float64(r.Width)
+	hidden, flops := width*width*float64(r.HiddenLayers-1), 0.0
+	for _, size := range r.Samples {
+		flops += 6*typicalSteps*float64(size)*(hidden+width*float64(size)) + 2*float64(r.x.Rows)*(hidden+width*float64(r.x.Cols))
+	}
+	return Need{
+		Task:   fmt.Sprintf("training networks of width %d", r.Width),
+		Bytes:  job.Doubles(r.x.Rows, r.x.Cols) + fits.Bytes(r.Trials, r.trialBytes()),
+		Flops:  flops * float64(r.Trials*len(r.Ridges)),
+		Remedy: "try a smaller --network-width, or smaller --samples",
+	}
+}
+
+// networkFit is one trained network.
+type networkFit struct {
+	fits.Score
+	network.Outcome
+}
+
+// trial trains from one draw of the starting weights, at each size and, within it, each ridge.
+func (r networkRun) trial(ctx context.Context, trial int) ([]networkFit, error) {
+	const weightStreams = 1 << 62 // apart from those of the draws
+	sample := r.task.Draw(slices.Max(r.Samples), r.Seed, trial)
+	net, err := network.New(ctx, r.Shape, r.x, r.task.Y.Cols, rand.New(rand.NewPCG(r.Seed, weightStreams+uint64(trial))))
+	if err != nil {
+		return nil, err
+	}
+	var results []networkFit
+	for _, size := range r.Samples {
+		q := r.task.TestWeights(sample.Rows[:size])
+		for _, ridge := range r.Ridges {
+			outcome, err := net.Train(ctx, network.Task{Rows: sample.Rows[:size], Y: sample.Y.View(0, 0, size, sample.Y.Cols), Ridge: ridge, MaxSteps: r.maxSteps})
+			if err != nil {
+				return nil, err
+			}
+			f, err := net.Predict(ctx, q.Support())
+			if err != nil {
+				return nil, err
+			}
+			results = append(results, networkFit{r.task.Score(f.Transposed(), q), outcome})
+		}
+	}
+	return results, nil
+}
+
+func (r networkRun) rows(trials [][]networkFit, step *schemas.Step) ([]schemas.TrialsRow, error) {
+	summaries, converged := make([]fits.Summary, len(trials[0])), make([]int, len(trials[0]))
+	longest, unfinished := 0, len(summaries)*len(trials)
+	for i := range summaries {
+		var scores []fits.Score
+		for _, trial := range trials {
+			scores, longest = append(scores, trial[i].Score), max(longest, trial[i].Steps)
+			if trial[i].Converged {
+				converged[i]++
+				unfinished--
+			}
+		}
+		summaries[i] = fits.Summarise(r.Samples[i/len(r.Ridges)], r.Ridges[i%len(r.Ridges)], scores)
+	}
+	step.Sayf("up to %d steps", longest)
+	if unfinished > 0 {
+		step.Warnf(`%d of the %d networks had not converged after %d steps, and count as they stood; see the column "converged", `+
+			"and raise --max-steps, --ridge or --alpha", unfinished, len(summaries)*len(trials), r.maxSteps)
+	}
+	rows, err := trialsRows(summaries, r.Design, r.task.Noise)
+	for i := range rows {
+		size, ridge := i%len(r.Samples), i/len(r.Samples)
+		rows[i].NetworkWidth, rows[i].Converged = new(r.Width), &converged[size*len(r.Ridges)+ridge]
+	}
+	return rows, err
+}

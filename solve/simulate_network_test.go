@@ -1,0 +1,97 @@
+package solve
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/krr-toolkit/krr/ingest/synth"
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/kernels"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+func ExampleSimulateNetwork() {
+	ctx := context.Background()
+	data, _ := synth.Sphere{Dim: 5}.Draw(ctx, synth.Sample{Rows: 100})
+	trials, err := SimulateNetwork(ctx, data, NetworkOptions{Width: 64, SimulateOptions: SimulateOptions{Samples: []int{20}, Trials: 3}})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println(*trials.Rows[0].Converged, "converged; error below a quarter:", trials.Rows[0].Error < 0.25)
+	// Output: 3 converged; error below a quarter: true
+}
+
+// checkNetworksFollowKernel holds networks to within 5% of regression with their NTK on the same draws.
+func checkNetworksFollowKernel(t *testing.T, data schemas.Dataset, o NetworkOptions) {
+	t.Helper()
+	want := succeeded(Simulate(t.Context(), succeeded(kernels.Gram(t.Context(), data, o.kernel())), o.SimulateOptions)).Rows
+	for i, got := range succeeded(SimulateNetwork(t.Context(), data, o)).Rows {
+		t.Logf("%d samples, ridge %g: networks %.5f, kernel %.5f", got.Samples, got.Ridge, got.Error, want[i].Error)
+		if !(math.Abs(got.Error/want[i].Error-1) <= 0.05 && math.Abs(got.Ridge-want[i].Ridge) <= 1e-12*got.Ridge) ||
+			got.Samples != want[i].Samples || *got.Converged != o.Trials || *got.NetworkWidth != o.Width {
+			t.Errorf("networks give %+v with %d converged, and the kernel %+v", got, *got.Converged, want[i])
+		}
+	}
+}
+
+func TestNetworksFollowTheKernelOnTheSameDraws(t *testing.T) {
+	data := succeeded(synth.Sphere{Dim: 8, TestRadius: 1.5, Power: []float64{0, 1, 0.5}}.Draw(t.Context(), synth.Sample{Rows: 25}))
+	for _, common := range []SimulateOptions{
+		{Samples: []int{4, 10}, Ridges: []float64{0, 0.1}, Noise: 0.1, Trials: 2, Seed: 1},
+		{Samples: []int{10}, Draw: DrawHoldout, Trials: 2},
+	} {
+		checkNetworksFollowKernel(t, data, NetworkOptions{SimulateOptions: common, Width: 8000, HiddenLayers: 1, BiasStd: 0.2})
+	}
+}
+
+func TestNetworksFollowTheKernelOnMNIST(t *testing.T) {
+	data := eightsAndNines(t, 1000)
+	o := NetworkOptions{SimulateOptions: SimulateOptions{Samples: []int{30}, Ridges: []float64{0}, Trials: 5}, Width: 2000}
+	checkNetworksFollowKernel(t, data, o)
+	data.TrainWeight, data.TestWeight = make([]float64, 1000), make([]float64, 1000)
+	for i := range 1000 {
+		data.TrainWeight[i], data.TestWeight[i] = math.Exp(-float64(i)/50), float64(i%3)
+	}
+	checkNetworksFollowKernel(t, data, o)
+}
+
+func TestNetworksThatHaveNotConvergedSaySo(t *testing.T) {
+	data := succeeded(synth.Sphere{Dim: 4}.Draw(t.Context(), synth.Sample{Rows: 40}))
+	trials := succeeded(SimulateNetwork(t.Context(), data, NetworkOptions{Width: 30, MaxSteps: 20,
+		SimulateOptions: SimulateOptions{Samples: []int{15, 20}, Ridges: []float64{0, 1e3}, Trials: 2}}))
+	for _, row := range trials.Rows {
+		if want := map[float64]int{0: 0, 1e3: 2}[row.Ridge]; *row.Converged != want {
+			t.Errorf("ridge %g: %d converged, want %d", row.Ridge, *row.Converged, want)
+		}
+	}
+	if warnings := trials.History[1].Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "4 of the 8 networks had not converged") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
+func TestSimulateNetworkRefusals(t *testing.T) {
+	y := dense.Wrap(2, 1, []float64{1, -1})
+	good := schemas.NewDataset(y, y)
+	for message, c := range map[string]struct {
+		data    schemas.Dataset
+		options NetworkOptions
+	}{
+		"no targets":              {schemas.NewDataset(y, dense.Matrix{}), NetworkOptions{}},
+		"overflow or vanish":      {schemas.NewDataset(dense.Wrap(2, 1, []float64{1, 1e200}), y), NetworkOptions{}},
+		"--alpha is":              {good, NetworkOptions{Alpha: 1e20}},
+		"--bias-std must":         {good, NetworkOptions{BiasStd: -1}},
+		"--network-width is -1":   {good, NetworkOptions{Width: -1}},
+		"smaller --network-width": {good, NetworkOptions{Width: 1e6}},
+		"errors overflow":         {schemas.NewDataset(y, dense.Wrap(2, 1, []float64{1e200, 1e200})), NetworkOptions{Width: 8}},
+	} {
+		_, err := SimulateNetwork(job.WithMonitor(t.Context(), job.Monitor{MaxMemory: 1e9}), c.data, c.options)
+		if err == nil || !strings.Contains(err.Error(), message) {
+			t.Errorf("got error %v, want one that says %q", err, message)
+		}
+	}
+}
