@@ -10,14 +10,14 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/kernels"
-	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/boundary"
 	"github.com/krr-toolkit/krr/solve/fits"
 )
 
 // Pool fits pairs of training sets that share no point, and tests them on points that neither holds.
-func Pool(gram schemas.Gram, sizes []int, seed uint64) Experiment {
-	kernel, task, top := fits.Kernel{K: gram.K, Single: gram.Single}, fits.NewTask(gram.Points), slices.Max(sizes)
+// Its Scale is 1 until the caller sets it.
+func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experiment {
+	top, points, outputs := slices.Max(sizes), task.Y.Rows, task.Y.Cols
 	task.Holdout = true
 	pair := func(ctx context.Context, trial int, ridges []float64) (tallies []Tally, err error) {
 		drawn := task.Draw(2*top, seed, trial).Rows
@@ -30,16 +30,20 @@ func Pool(gram schemas.Gram, sizes []int, seed uint64) Experiment {
 			if both[side].Predictors, err = kernel.Fit(ctx, task.Sample(rows), sizes, ridges); err != nil {
 				return nil, err
 			}
-			both[side].f = both[side].Predict(gram.K)
+			both[side].f = both[side].Predict(kernel.K)
 		}
 		for s, size := range sizes {
 			tallies = append(tallies, compareRidges(task, task.TestWeights(drawn[:2*size]), both, s, len(ridges))...)
 		}
 		return tallies, nil
 	}
-	return Experiment{sizes, gram.MeanDiagonal(), pair, func(ridges int) float64 {
-		return 3*job.Doubles(top, top) + 2*job.Doubles(len(sizes)*ridges*gram.Y.Cols, gram.Len()+2*top)
+	return Experiment{sizes, 1, pairFlops(sizes, points, outputs), pair, func(ridges int) float64 {
+		return 3*job.Doubles(top, top) + 2*job.Doubles(len(sizes)*ridges*outputs, points+2*top)
 	}}
+}
+
+func pairFlops(sizes []int, tested, outputs int) float64 {
+	return 2 * fits.Design{Samples: sizes, Ridges: make([]float64, usualRidges)}.TrialFlops(max(tested, slices.Max(sizes)), outputs)
 }
 
 // predictions is what a sample's predictors say at the test points.
@@ -83,26 +87,29 @@ func Line(model synth.Boundary, bandwidth float64, sizes []int, seed uint64) Exp
 		}
 		return tallies, ctx.Err()
 	}
-	return Experiment{sizes, 1, pair, func(ridges int) float64 { return job.Doubles(top, 4) + job.Doubles(5*ridges, 2*cells) }}
+	flops := 0.0
+	for _, size := range sizes {
+		flops += 2000 * usualRidges * float64(size+2*cells)
+	}
+	return Experiment{sizes, 1, flops, pair, func(ridges int) float64 { return job.Doubles(top, 4) + job.Doubles(5*ridges, 2*cells) }}
 }
 
-// TestPoints returns 2n weighted points of the model that crowd towards the boundary, where the errors are.
-func TestPoints(model synth.Boundary, n int, rng *rand.Rand) schemas.Dataset {
-	first, weight := make([]float64, 2*n), make([]float64, 2*n)
+// NearBoundary returns 2n first coordinates that crowd towards the boundary, where the errors are,
+// with weights that stand for the model.
+func NearBoundary(model synth.Boundary, n int) (first, weight []float64) {
 	for i := range n {
 		v := (float64(i) + 0.5) / float64(n) // the share v³ of the points lie nearer
 		x := model.Distance(math.Pow(v, 3))
-		first[2*i], first[2*i+1], weight[2*i], weight[2*i+1] = x, -x, v*v, v*v
+		first, weight = append(first, x, -x), append(weight, v*v, v*v)
 	}
-	test := model.At(rng, first)
-	test.TestWeight = weight
-	return test
+	return first, weight
 }
 
 // Cylinder fits pairs of draws from the boundary model above one dimension.
 func Cylinder(model synth.Boundary, kernel kernels.Kernel, sizes []int, seed uint64) Experiment {
 	const tested = 3000
 	top := slices.Max(sizes)
+	near, weight := NearBoundary(model, tested/2)
 	predict := func(ctx context.Context, rng *rand.Rand, test dense.Matrix, ridges []float64) (p predictions, err error) {
 		first, rows := make([]float64, top), make([]int, top)
 		for i := range first {
@@ -122,7 +129,8 @@ func Cylinder(model synth.Boundary, kernel kernels.Kernel, sizes []int, seed uin
 		return p, err
 	}
 	pair := func(ctx context.Context, trial int, ridges []float64) (tallies []Tally, err error) {
-		test := TestPoints(model, tested/2, stream(seed, trial, 2))
+		test := model.At(stream(seed, trial, 2), near)
+		test.TestWeight = weight
 		var both [2]predictions
 		for side := range both {
 			if both[side], err = predict(ctx, stream(seed, trial, side), test.X, ridges); err != nil {
@@ -135,7 +143,7 @@ func Cylinder(model synth.Boundary, kernel kernels.Kernel, sizes []int, seed uin
 		}
 		return tallies, nil
 	}
-	return Experiment{sizes, 1, pair, func(ridges int) float64 {
+	return Experiment{sizes, 1, pairFlops(sizes, tested, 1), pair, func(ridges int) float64 {
 		return job.Doubles(top, 4*top+tested) + 2*job.Doubles(len(sizes)*ridges+model.Features(), tested+2*top)
 	}}
 }

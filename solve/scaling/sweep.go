@@ -42,6 +42,7 @@ func compare(task fits.Task, q []float64, first, second dense.Matrix, classes bo
 type Experiment struct {
 	Sizes []int   // ascending
 	Scale float64 // the kernel's mean diagonal
+	Flops float64 // a trial's work, or the products that take as long
 	// pair returns one trial's tallies, for each size and, within it, each ridge.
 	pair func(ctx context.Context, trial int, ridges []float64) ([]Tally, error)
 	// bytes returns a trial's memory at so many ridges.
@@ -72,8 +73,9 @@ func (e Experiment) Run(ctx context.Context, trials int, ridges []float64) (Swee
 
 // The default grid of ridges.
 const (
-	decades   = 15 // searched below the top; any further down is rounding
-	perDecade = 3
+	usualRidges = 30
+	decades     = 15 // searched below the top; any further down is rounding
+	perDecade   = 3
 	// MaxRidges is the most that Grid returns.
 	MaxRidges = decades*perDecade + 1
 )
