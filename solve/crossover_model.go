@@ -89,7 +89,7 @@ func modelPool(model synth.Boundary, trained int, rng *rand.Rand) schemas.Datase
 		signed := (2*float64(i)+1)/float64(trained) - 1
 		first[i] = math.Copysign(model.Distance(math.Abs(signed)), signed)
 	}
-	tested, weight := scaling.NearBoundary(model, poolTested/2)
+	tested, weight := scaling.NearBoundary(model, poolTested/2, 2)
 	pool := model.At(rng, append(first, tested...))
 	pool.TrainWeight = append(slices.Repeat([]float64{1}, trained), make([]float64, poolTested)...)
 	pool.TestWeight = append(make([]float64, trained), weight...)
