@@ -42,8 +42,8 @@ func (b *builder) targets(ctx context.Context) (_ dense.Matrix, err error) {
 	for _, i := range b.with(target) {
 		s := b.slots[i]
 		next := block{slot: i, at: width, width: max(1, s.width)}
-		if s.text || s.categorical {
-			if next.values, err = numbersOf(s, b.pile.column(i), b.seq, "a target is a number, and classes are named with --label"); err != nil {
+		if s.text {
+			if next.values, err = numbersOf(s, b.pile.column(i), b.place, "a target is a number, and classes are named with --label"); err != nil {
 				return dense.Matrix{}, err
 			}
 		}

@@ -150,8 +150,8 @@ func numberLike(levels []string) bool {
 	return false
 }
 
-// numbersOf reads a column as numbers, whether stored as such or as text. seq gives the rows' places.
-func numbersOf(s *slot, c schemas.Column, seq []int64, remedy string) ([]float64, error) {
+// numbersOf reads a column as numbers, whether stored as such or as text. place numbers the rows from 0, for a message.
+func numbersOf(s *slot, c schemas.Column, place func(row int) int64, remedy string) ([]float64, error) {
 	if c.Type != schemas.Text {
 		return c.Numbers()
 	}
@@ -161,7 +161,7 @@ func numbersOf(s *slot, c schemas.Column, seq []int64, remedy string) ([]float64
 		if c.IsNull(row) {
 			values[row] = nan
 		} else if values[row], ok = parseNumber(strings.TrimSpace(text)); !ok {
-			return nil, fmt.Errorf("row %d: %s is %.40q, which is not a plain number; %s", seq[row]+1, s.title(), text, remedy)
+			return nil, fmt.Errorf("row %d: %s is %.40q, which is not a plain number; %s", place(row)+1, s.title(), text, remedy)
 		}
 	}
 	return values, nil

@@ -133,7 +133,7 @@ func (c *cursor) accept(p *plan, batch Batch) error {
 		if c.left >= 0 && column.Len() != c.left {
 			return c.blame(fmt.Errorf("%s has %s and the others have %d", s.title(), count(column.Len(), "row"), c.left))
 		}
-		column, err := s.conform(column)
+		column, err := s.conform(column, c.read-c.start)
 		if err != nil {
 			return c.blame(err)
 		}
@@ -142,13 +142,17 @@ func (c *cursor) accept(p *plan, batch Batch) error {
 	return nil
 }
 
-// conform checks a column against its role and the batches before it.
-func (s *slot) conform(c schemas.Column) (schemas.Column, error) {
+// conform checks a column against its role and the batches before it, which had done rows.
+func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 	if c.Type == schemas.List && s.role > target && s.role != kept && hasValues(c) {
 		if c.Lists.Cols != 1 {
 			return c, fmt.Errorf("%s has %d numbers on a row, where one is needed; for several outputs use --target or --target-file", s.title(), c.Lists.Cols)
 		}
 		c = unlisted(c)
+	}
+	if c.Type == schemas.Text && (s.role == trainWeight || s.role == testWeight) {
+		values, err := numbersOf(s, c, func(row int) int64 { return done + int64(row) }, "a weight is a number, zero or more")
+		return schemas.Floats(c.Name, values), err
 	}
 	if s.role == label || s.role == kept || s.categorical || !hasValues(c) {
 		return c, nil

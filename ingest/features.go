@@ -52,7 +52,7 @@ func (b *builder) code(block *block) (err error) {
 	s, c := b.slots[block.slot], b.pile.column(block.slot)
 	levels, _ := levelsOf(c, b.measure)
 	if !s.categorical && numberLike(levels) {
-		block.values, err = numbersOf(s, c, b.seq, "most of the column is numbers, so remove any unit or stray text, or name it in --drop or --categorical")
+		block.values, err = numbersOf(s, c, b.place, "most of the column is numbers, so remove any unit or stray text, or name it in --drop or --categorical")
 		return err
 	}
 	if len(levels) > maxLevels {

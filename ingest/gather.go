@@ -185,8 +185,8 @@ func (g *gatherer) excludes(c schemas.Column, row int) bool {
 }
 
 // weights returns the numbers in the slot that has a role, or nil.
-func (g *gatherer) weights(b rows, r role) []float64 {
-	if i := g.one(r); i >= 0 {
+func (p *plan) weights(b rows, r role) []float64 {
+	if i := p.one(r); i >= 0 {
 		values, _ := b.columns[i].Numbers()
 		return values
 	}

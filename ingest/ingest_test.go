@@ -207,6 +207,7 @@ func TestRefusals(t *testing.T) {
 		`row 3: column "y" is infinite`:                {with(numbers("y", 1, 2, inf, 4)), Options{Target: y}},
 		`row 2: column "b" has a missing value`:        {with(numbers("b", 1, nan, 1, 1)), Options{Missing: MissingError}},
 		`row 4: column "w" is -1, and a weight`:        {with(numbers("w", 1, 1, 1, -1)), Options{TrainWeight: "w"}},
+		`row 2: column "w" is "heavy"`:                 {with(words("w", "1 heavy 1 1")), Options{TrainWeight: "w"}},
 		`no row has any train_weight`:                  {with(numbers("w", 0, 0, 0, 0)), Options{TrainWeight: "w"}},
 		`row 1: column "y" is "cat", which is not`:     {with(words("y", "cat dog cat dog")), Options{Target: y}},
 		`row 3: column "b" is "12..5"`:                 {with(words("b", "1 2.5 12..5 7")), Options{}},

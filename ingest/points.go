@@ -24,9 +24,7 @@ func (b *builder) dataset(ctx context.Context) (d schemas.Dataset, err error) {
 	if d.ID, err = b.ids(); err != nil {
 		return d, err
 	}
-	if err := b.weigh(&d.Points); err != nil {
-		return d, err
-	}
+	b.weigh(&d.Points)
 	if err := d.Points.Validate(); err != nil {
 		return d, err
 	}
@@ -41,15 +39,7 @@ func (b *builder) dataset(ctx context.Context) (d schemas.Dataset, err error) {
 	return b.inOrder(d), nil
 }
 
-// numbers returns the column that has a role, or nil.
-func (b *builder) numbers(r role, remedy string) ([]float64, error) {
-	i := b.one(r)
-	if i < 0 {
-		return nil, nil
-	}
-	values, err := numbersOf(b.slots[i], b.pile.column(i), b.seq, remedy)
-	return slices.Clone(values), err
-}
+func (b *builder) place(row int) int64 { return b.seq[row] }
 
 func (b *builder) fromTestSource(row int) bool { return b.testFrom >= 0 && b.seq[row] >= b.testFrom }
 
@@ -63,7 +53,7 @@ func (b *builder) ids() ([]int64, error) {
 	ids := slices.Clone(c.Ints)
 	if c.Type != schemas.Int {
 		const remedy = `a dataset's ids are whole numbers, so rename that column or name it in --drop`
-		values, err := b.numbers(identity, remedy)
+		values, err := numbersOf(b.slots[i], c, b.place, remedy)
 		if err != nil {
 			return nil, err
 		}
@@ -89,21 +79,21 @@ func (b *builder) ids() ([]int64, error) {
 }
 
 // weigh sets the weights. With a test source, training covers only the other rows and testing only its own.
-func (b *builder) weigh(p *schemas.Points) (err error) {
-	const remedy = "a weight is a number, zero or more"
-	if p.TrainWeight, err = b.numbers(trainWeight, remedy); err != nil {
-		return err
+func (b *builder) weigh(p *schemas.Points) {
+	column := func(r role) (values []float64) {
+		for _, piece := range b.pile {
+			values = append(values, b.weights(piece, r)...)
+		}
+		return values
 	}
-	if p.TestWeight, err = b.numbers(testWeight, remedy); err != nil {
-		return err
-	}
+	p.TrainWeight, p.TestWeight = column(trainWeight), column(testWeight)
 	for flag, name := range map[string]string{"train-weight": b.TrainWeight, "test-weight": b.TestWeight} {
 		if name != "" {
 			b.step.Set(flag, name)
 		}
 	}
 	if b.testFrom < 0 {
-		return nil
+		return
 	}
 	for _, weights := range []*[]float64{&p.TrainWeight, &p.TestWeight} {
 		if *weights == nil {
@@ -117,7 +107,6 @@ func (b *builder) weigh(p *schemas.Points) (err error) {
 			p.TestWeight[row] = 0
 		}
 	}
-	return nil
 }
 
 // carry adds the kept columns after the label, with "kept_" before each name that is taken.

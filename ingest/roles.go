@@ -65,7 +65,7 @@ func (p *plan) addColumns() error {
 		return err
 	}
 	for _, s := range p.slots[apart:] {
-		s.categorical = slices.Contains(choice.categorical, s.field)
+		s.categorical = s.role == label && slices.Contains(choice.categorical, s.field)
 	}
 	return p.addRest(choice)
 }

@@ -25,9 +25,11 @@ type chunker struct {
 // fill reads until it holds n bytes, or the text ends. The last line always gets a line end.
 func (c *chunker) fill(n int) {
 	for len(c.held) < n && c.err == nil {
-		c.held = slices.Grow(c.held, n+1-len(c.held))
+		if len(c.held) == cap(c.held) {
+			c.held = slices.Grow(c.held, min(n-len(c.held), 4096+16*len(c.held)))
+		}
 		var read int
-		read, c.err = c.text.Read(c.held[len(c.held):n])
+		read, c.err = c.text.Read(c.held[len(c.held):min(n, cap(c.held))])
 		c.held = c.held[:len(c.held)+read]
 		if errors.Is(c.err, io.EOF) && len(c.held) > 0 && !isLineEnd(c.held[len(c.held)-1]) {
 			c.held = append(c.held, '\n')
@@ -68,6 +70,8 @@ func (c *chunker) next(d delimiter) (chunk []byte, last bool, err error) {
 			var buffer []byte
 			if n := len(c.spare); n > 0 {
 				buffer, c.spare = c.spare[n-1][:0], c.spare[:n-1]
+			} else if !last {
+				buffer = make([]byte, 0, c.size)
 			}
 			chunk, c.held = c.held[:end], append(buffer, c.held[end:]...)
 			return chunk, last, nil

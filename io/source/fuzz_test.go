@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/io/file"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // checkNumber holds plainNumber to strconv, bit for bit.
@@ -111,15 +114,19 @@ func TestCellsAgreeWithEncodingCSV(t *testing.T) {
 	}
 }
 
-// fuzzFormat wants every input to give a valid dataset or an error, in little memory.
-func fuzzFormat(f *testing.F, prefix string, seeds ...string) {
-	f.Helper()
-	for flags, seed := range seeds {
-		f.Add([]byte(strings.TrimPrefix(seed, prefix)), uint8(flags))
-	}
-	in := file.Wrap("f", nil)
-	f.Fuzz(func(t *testing.T, data []byte, flags uint8) {
+// checker wants every input to give a valid dataset or an error, in little memory. It reuses one buffer.
+func checker(prefix string) func(t *testing.T, data []byte, flags uint8) {
+	buffer := file.Wrap("f", nil).Reader
+	options := []ingest.Options{{}, {Label: "last"}, {Target: []string{"1"}, Missing: ingest.MissingMean, Scale: ingest.ScaleUnit},
+		{Keep: []string{"2"}, Unique: true, Subsample: 2}, {Missing: ingest.MissingMean, Categorical: []string{"1"}},
+		{TrainWeight: "1", TestWeight: "2", Head: 1}, {Label: "1", Positive: []string{"1"}, Features: []string{"*"}, Keep: []string{"*"}}}
+	return func(t *testing.T, data []byte, flags uint8) {
 		data = append([]byte(prefix), data...)
+		defer func() {
+			if failure := recover(); failure != nil {
+				t.Fatalf("%q with flags %d: %v\n%s", data, flags, failure, debug.Stack())
+			}
+		}()
 		ctx := job.WithMonitor(t.Context(), job.Monitor{Admit: func(need job.Need) error {
 			if need.Bytes > 64<<20 {
 				return errors.New("too large")
@@ -127,48 +134,68 @@ func fuzzFormat(f *testing.F, prefix string, seeds ...string) {
 			return nil
 		}})
 		rewound := func() *file.Input {
-			in.Reset(bytes.NewReader(data))
-			return &file.Input{Name: "f", Reader: in.Reader}
+			buffer.Reset(bytes.NewReader(data))
+			return &file.Input{Name: "f", Reader: buffer}
 		}
-		o := []ingest.Options{{}, {Label: "last"}, {Target: []string{"1"}, Missing: ingest.MissingMean}, {Keep: []string{"2"}, Unique: true, Subsample: 2},
-			{Missing: ingest.MissingMean, Categorical: []string{"1"}}, {TrainWeight: "1", TestWeight: "2", Head: 1}}[flags%6]
-		s := From(rewound(), Options{SkipRows: int(flags / 128)})
+		s := From(rewound(), Options{SkipRows: int(flags / 224)})
 		defer s.Close()
-		if d, err := ingest.Dataset(ctx, ingest.Of(s), o); err == nil && d.Validate() != nil {
-			t.Error(d.Validate())
+		if d, err := ingest.Dataset(ctx, ingest.Of(s), options[int(flags)%len(options)]); err == nil && d.Validate() != nil {
+			t.Errorf("%q: %v", data, d.Validate())
 		}
-		if table, err := ReadTable(ctx, rewound()); err == nil {
-			for _, c := range table.Columns {
-				if c.Len() != table.Len() {
-					t.Errorf("%q has %d rows of %d", c.Name, c.Len(), table.Len())
-				}
-			}
+		if table, err := ReadTable(ctx, rewound()); err == nil && slices.ContainsFunc(table.Columns, func(c schemas.Column) bool { return c.Len() != table.Len() }) {
+			t.Errorf("%q: the columns differ in length", data)
 		}
 		_, _, _ = ReadMatrix(ctx, rewound())
-	})
+	}
 }
 
-func FuzzDelimited(f *testing.F) {
-	fuzzFormat(f, "", clean, "sep=;\nTitle\r\na;b\r\ng;mm\r\n1.234,5;NA\r\n2;true\r\nTotal;3", "# a b\n1 2\n3 4\n",
-		"id,x,y\n0,\"[1,2]\",[1]\n1,,[nan]\n", "0,1,2\n0.5,\"\",3\n", "eigenvalue|power\n1|2\n")
+// formats holds what marks each format, and files that start so.
+var formats = map[string][]string{
+	"delimited": {"", clean, "sep=;\nTitle\r\na;b\r\ng;mm\r\n1.234,5;NA\r\n2;true\r\nTotal;3", "# a b\n1 2\n3 4\n",
+		"id,x,y\n0,\"[1,2]\",[1]\n1,,[nan]\n", "0,1,2\n0.5,\"\",3\n", "eigenvalue|power\n1|2\n"},
+	"json":   {`{"`, `{"a":1,"x":[1,2],"c":"\u00e9","n":{"k":[]}}` + "\n" + `{"a":NaN,"x":null,"c":true}`},
+	"libsvm": {"1 1:1\n", "-1 qid:1 0:2 7:1e3 # remark\n0.5\n"},
+	"idx":    {"\x00\x00", idxFile, "\x00\x00\x0d\x01\x00\x00\x00\x01\x3f\x80\x00\x00"},
+	"npy":    {npyMagic, npyFile("<f4", "True", "(2, 2)", []float32{1, 2, 3, 4}), npyFile(">U1", "False", "(2,)", []rune("ab"))},
+	"cifar":  {"\x01" + strings.Repeat("\xff", cifarPixels-2), "\x00\x00", "\x00\x00\x03"},
 }
 
-func FuzzJSON(f *testing.F) {
-	fuzzFormat(f, `{"`, `{"a":1,"x":[1,2],"c":"\u00e9","n":{"k":[]}}`+"\n"+`{"a":NaN,"x":null,"c":true}`)
+func fuzzFormat(f *testing.F, name string) {
+	f.Helper()
+	prefix := formats[name][0]
+	for flags, seed := range formats[name][1:] {
+		f.Add([]byte(strings.TrimPrefix(seed, prefix)), uint8(flags))
+	}
+	f.Fuzz(checker(prefix))
 }
 
-func FuzzLIBSVM(f *testing.F) { fuzzFormat(f, "1 1:1\n", "-1 qid:1 0:2 7:1e3 # remark\n0.5\n") }
+func FuzzDelimited(f *testing.F) { fuzzFormat(f, "delimited") }
+func FuzzJSON(f *testing.F)      { fuzzFormat(f, "json") }
+func FuzzLIBSVM(f *testing.F)    { fuzzFormat(f, "libsvm") }
+func FuzzIDX(f *testing.F)       { fuzzFormat(f, "idx") }
+func FuzzNpy(f *testing.F)       { fuzzFormat(f, "npy") }
+func FuzzCIFAR(f *testing.F)     { fuzzFormat(f, "cifar") }
 
-func FuzzIDX(f *testing.F) {
-	fuzzFormat(f, "\x00\x00", idxFile, "\x00\x00\x0d\x01\x00\x00\x00\x01\x3f\x80\x00\x00")
-}
-
-func FuzzNpy(f *testing.F) {
-	fuzzFormat(f, npyMagic, npyFile("<f4", "True", "(2, 2)", []float32{1, 2, 3, 4}), npyFile(">U1", "False", "(2,)", []rune("ab")))
-}
-
-func FuzzCIFAR(f *testing.F) {
-	fuzzFormat(f, "\x01"+strings.Repeat("\xff", cifarPixels-2), "\x00\x00", "\x00\x00\x03")
+// TestDamagedFiles puts pieces of syntax at random places in each format.
+func TestDamagedFiles(t *testing.T) {
+	pieces := strings.Split("||,|,|;|\t| |\n|\n|\r|\"|\"\"|#|# |NA|-|1|0|.|1,234|e9|[|]|[]|[1]|{|}|:|null|true|x|id|Total|inf|\x00|\x01|\xff|9999", "|")
+	rounds := 150
+	if os.Getenv("KRR_SLOW") != "" {
+		rounds = 3000
+	}
+	for name, files := range formats {
+		check, random := checker(files[0]), rand.New(rand.NewPCG(5, 6))
+		for round := range rounds * (len(files) - 1) {
+			data := []byte(strings.TrimPrefix(files[1+round%(len(files)-1)], files[0]))
+			for range 1 + random.IntN(6) {
+				at := random.IntN(len(data) + 1)
+				data = slices.Replace(data, at, min(len(data), at+random.IntN(5)), []byte(pieces[random.IntN(len(pieces))])...)
+			}
+			if check(t, data, uint8(random.Uint32())); t.Failed() {
+				t.Fatal(name)
+			}
+		}
+	}
 }
 
 // FuzzSheet varies the cells of a workbook, whose container is the library's to read.

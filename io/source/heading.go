@@ -64,33 +64,53 @@ func (h heading) split(r record) (values, words [][]byte) {
 	return values, words
 }
 
-// spans reports whether a record is as wide as the table, unlike a title.
-func (h heading) spans(r record) bool {
-	filled := r.filled()
+// spans reports whether a record is as wide as the table, unlike a title or a comment.
+func (h heading) spans(i int) bool {
+	r := h.records[i]
+	filled, n := r.filled(), len(r.cells)
 	if len(r.cells[0]) == 0 {
 		filled++ // an index needs no name
 	}
-	comment := h.width == 1 && bytes.HasPrefix(r.cells[0], []byte("# "))
-	return len(r.cells) >= max(h.width-1, min(2, h.width)) && 2*filled > h.fullest && !comment
+	if h.delimiter == ' ' && string(r.cells[0]) == "#" {
+		n--
+	}
+	comment := bytes.HasPrefix(r.cells[0], []byte("#")) && (n != h.width || h.width == 1 && bytes.HasPrefix(r.cells[0], []byte("# ")))
+	oneShort := n == h.width-1 && n > 1 && i+1 < len(h.records) && len(h.records[i+1].cells) == h.width
+	return (n >= h.width || oneShort) && 2*filled > h.fullest && !comment
+}
+
+// findNames returns the likeliest of the rows of words from top on: the one with the most different cells.
+func (h heading) findNames(top int) int {
+	score := func(r record) int {
+		if r.extent() > h.width && string(r.cells[0]) != "#" {
+			return 0
+		}
+		return distinct(r)
+	}
+	for i := top; i < min(len(h.records), top+10); i++ {
+		r := h.records[i]
+		values, words := h.split(r)
+		switch {
+		case !h.spans(i):
+		case len(words) == 0 || len(values) > len(words):
+			return top
+		case len(values) == 0:
+			afterGap := i > 0 && h.records[i-1].end < r.start
+			if lead := score(r) - score(h.records[top]); lead > 0 || lead == 0 && afterGap {
+				top = i
+			}
+		}
+	}
+	return top
 }
 
 // findTop returns the first record of the table, and whether it names the columns. header is the user's word on that.
 func (h heading) findTop(header *bool) (top int, named bool, err error) {
-	top = max(0, slices.IndexFunc(h.records, h.spans))
-	// Of the rows of words above the data, the names are the one with the most different cells.
-	for i := top; i < min(len(h.records), top+10) && (header == nil || *header); i++ {
-		r := h.records[i]
-		values, words := h.split(r)
-		if !h.spans(r) {
-			continue
-		}
-		if len(words) == 0 || len(values) > 0 && len(r.cells) >= h.width && r.filled() == h.fullest {
-			break
-		}
-		lead := distinct(r) - distinct(h.records[top])
-		if afterGap := i > 0 && h.records[i-1].end < r.start; len(values) == 0 && (lead > 0 || lead == 0 && afterGap) {
-			top = i
-		}
+	for top < len(h.records) && !h.spans(top) {
+		top++
+	}
+	if top %= len(h.records); header == nil || *header {
+		top = h.findNames(top)
 	}
 	if header != nil {
 		named = *header
