@@ -10,7 +10,7 @@ predictor() {
 
 for samples in 10 100 1000; do
   krr synth boundary --dim 1 --chi 1 --rows $samples --test-rows "$(size 1000 200)" |
-    predictor --tag "P=$samples" -o fit-$samples.parquet
+    predictor --tag "fit=P = $samples" -o fit-$samples.parquet
 done
-krr synth boundary --dim 1 --chi 1 --grid --rows "$(size 1000 200)" | predictor --tag 'P=∞' -o limit.parquet
+krr synth boundary --dim 1 --chi 1 --grid --rows "$(size 1000 200)" | predictor --tag 'fit=P → ∞' -o limit.parquet
 krr plot fit-{10,100,1000}.parquet limit.parquet --x input --y prediction --x-range -1,1 --title 'Predictors at λ/P = 1e-5' -o predictors.svg

@@ -13,6 +13,8 @@ if [[ ! -d ${1-} ]]; then
   exit 2
 fi
 data=$(cd "$1" && pwd)
+scripts=$(cd "$(dirname "$0")" && pwd)
+export LC_ALL=C # awk reads and writes decimal points
 
 # Each experiment works in a folder of its own, and leaves its tables and pictures there.
 folder=${2-papers}/$(basename "$0" .sh)

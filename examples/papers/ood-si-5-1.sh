@@ -21,4 +21,4 @@ for setting in gaussian:1 gaussian:0.3 rectangular:1 rectangular:0.7; do
     krr simulate --draw holdout --samples 3,10,20,40,100,300 --ridge 1e-3 --trials "$(size 200 5)" "${tag[@]}" -o "fits-$name.parquet"
 done
 krr plot spectrum-*.parquet -o spectra.svg
-krr plot theory-*.parquet fits-*.parquet --title 'Interpolation and extrapolation' -o curves.svg
+krr plot theory-*.parquet fits-*.parquet --x-range 2,10000 --y-range 1e-11,3 --title 'Interpolation and extrapolation' -o curves.svg

@@ -79,7 +79,7 @@ func TestSpectrumCountsMultiplicity(t *testing.T) {
 }
 
 func TestPointsAreJoinedByID(t *testing.T) {
-	line := describe(t, Options{}, gallery()["line"]...)[0].Series[1]
+	line := describe(t, Options{}, gallery()["line"]...)[0].Series[0]
 	same(t, "prediction", [][]float64{line.X, line.Y}, [][]float64{{-1, 0, 1}, {-0.5, 0, 0.5}})
 
 	second := describe(t, Options{}, tableOf("id", v(7, 8, 9), "weight", v(1, 3, 2)), tableOf("id", v(9, 7, 5), "weight", v(4, 5, 6)))[1].Series[1]

@@ -84,7 +84,7 @@ func errorByGroup(sheets []*sheet) []figure.Figure {
 
 // groupColumn returns the first column that is not a breakdown's own.
 func groupColumn(s *sheet) string {
-	own := append([]string{"share", "points", "bias", "variance", "eg", "extrapolated", "prediction"}, parameters...)
+	own := append([]string{"share", "contribution", "points", "bias", "variance", "eg", "extrapolated", "prediction"}, parameters...)
 	for _, c := range s.Columns {
 		if !slices.Contains(own, c.Name) && !strings.HasPrefix(c.Name, "eg_") && c.Type != schemas.List {
 			return c.Name

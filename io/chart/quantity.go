@@ -68,6 +68,9 @@ func (p part) against(x string, columns ...string) []figure.Series {
 	for i, column := range columns {
 		s := p.series(p.numbers(x), column, p.quantity(column, i))
 		switch {
+		case len(columns) == 1 && s.Quantity == column: // the axis says it
+			s.Quantity = ""
+			series = append(series, s)
 		case column == "eg_fresh":
 			series = append(series, p.forecast(s)...)
 		case column == "eg" && slices.Contains(columns, "eg_fresh") && p.holds("eg_fresh"):

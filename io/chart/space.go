@@ -40,23 +40,21 @@ func alongLine(data part, results []*sheet) []figure.Figure {
 	x := data.numbers("x")
 	values := figure.Figure{Title: data.titled("Target"), X: axisOf("x"), Y: axisOf("y")}
 	weights := figure.Figure{Title: data.titled("Measure"), X: axisOf("x"), Y: axisOf("weight")}
-	data.label = "target"
 	if y, _ := data.Column("y"); y.Lists.Cols > 1 {
-		values.Y.Label = "label"
-		labels := data.categories("label")
-		values.Y.Names, values.Series = labels.names, []figure.Series{{Mark: figure.Cloud, X: x, Y: labels.places}}
-	} else {
-		values.Series = []figure.Series{data.series(x, "y", quantity{mark: figure.Cloud})}
+		data.refusef("of %d targets along one feature, only of one", y.Lists.Cols)
+		return nil
 	}
+	target := figure.Series{Mark: figure.Cloud, X: x, Y: data.numbers("y")}
 	for _, p := range split(results, []string{"id"}, "samples") {
 		p = p.ordered(p.lookUp(data, x), 1)
 		if p.kind == schemas.KindMeasure {
 			weights.Series = append(weights.Series, p.series(p.lookUp(data, x), "weight", quantity{}))
 			continue
 		}
-		values.Title = "Target and mean prediction"
+		values.Title, target.Group, target.Mark = "Target and mean prediction", "target", figure.Dotted
 		values.Series = append(values.Series, p.series(p.lookUp(data, x), "prediction", quantity{}))
 	}
+	values.Series = append(values.Series, target)
 	return []figure.Figure{values, weights}
 }
 

@@ -23,6 +23,8 @@ type Axis struct {
 	downward bool
 }
 
+func (a Axis) fixed() bool { return a.Min < a.Max }
+
 // Mark is how a series is drawn.
 type Mark int
 

@@ -52,7 +52,7 @@ const maxKeys = 30
 // Layout settles the figure's scales, colours and legend.
 func (f Figure) Layout() Layout {
 	series := slices.DeleteFunc(slices.Clone(f.Series), Series.Empty)
-	xs, ys := values(series)
+	xs, ys := values(series, f.X)
 	f.Y.downward = f.Heat != nil
 	l := Layout{Title: Clean(f.Title, 120), X: newScale(f.X, xs), Y: newScale(f.Y, ys), Heat: f.Heat}
 	if f.Heat != nil {
@@ -82,6 +82,9 @@ func (f Figure) Layout() Layout {
 	}
 	l.addLegend(series, groups)
 	slices.SortStableFunc(l.Strokes, func(a, b Stroke) int { return cmp.Compare(layers[a.Mark], layers[b.Mark]) })
+	if f.X.fixed() || f.Y.fixed() { // the user asked for that
+		delete(omitted, offAxes)
+	}
 	l.addNotes(omitted)
 	return l
 }
@@ -97,11 +100,11 @@ func (s Series) Empty() bool {
 }
 
 // values returns what the two axes should hold.
-func values(series []Series) (xs, ys []float64) {
+func values(series []Series, across Axis) (xs, ys []float64) {
 	var aside []float64
 	for _, s := range series {
 		for i, y := range s.Y {
-			if math.IsNaN(y) || math.IsNaN(s.X[i]) {
+			if math.IsNaN(y) || math.IsNaN(s.X[i]) || across.fixed() && (s.X[i] < across.Min || s.X[i] > across.Max) {
 				continue
 			}
 			if xs = append(xs, s.X[i]); s.Aside {
@@ -195,7 +198,7 @@ func (l *Layout) addLegend(series []Series, groups []string) {
 	}
 	for i, s := range series {
 		style := l.Strokes[i].Style
-		if style.Mark.Joined() {
+		if style.Mark.Joined() && s.Quantity != "" {
 			style.Mark = Line
 		}
 		if len(groups) > 1 && style.Shape%stride == 0 && s.Mark != Band {

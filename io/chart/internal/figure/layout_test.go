@@ -42,7 +42,7 @@ func TestValuesThatALogAxisCannotShowBreakTheLineAndAreCounted(t *testing.T) {
 	if got := l.Strokes[0].Y[1]; !(math.Abs(got-0.5) < 1e-12) {
 		t.Errorf("10 lies at %g between 1 and 100, want 0.5", got)
 	}
-	if want := []string{"Values not shown: 1 infinite, 1 zero or negative, 1 off the axes."}; !slices.Equal(l.Notes, want) {
+	if want := []string{"Values not shown: 1 infinite, 1 zero or negative."}; !slices.Equal(l.Notes, want) {
 		t.Errorf("notes: got %q, want %q", l.Notes, want)
 	}
 }

@@ -35,8 +35,8 @@ func newScale(axis Axis, values []float64) Scale {
 	if axis.Names != nil {
 		return namedScale(s.Label, axis.Names, axis.downward)
 	}
-	s.whole = axis.Min >= axis.Max && !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
-	if axis.Min < axis.Max {
+	s.whole = !axis.fixed() && !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
+	if axis.fixed() {
 		values = []float64{axis.Min, axis.Max}
 	}
 	if s.from, s.to = s.extent(values); s.from > s.to {
@@ -46,7 +46,7 @@ func newScale(axis Axis, values []float64) Scale {
 	if s.from > s.to {
 		s.from, s.to = 0, 1
 	}
-	if axis.Min >= axis.Max {
+	if !axis.fixed() {
 		s.widen()
 	}
 	if s.log {
