@@ -7,6 +7,8 @@ import (
 	"image/png"
 	"io"
 	"maps"
+	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +17,9 @@ import (
 
 	"github.com/krr-toolkit/krr/schemas"
 )
+
+// undefined finds a coordinate that is no number.
+var undefined = regexp.MustCompile(` [dxy]="[^"]*(NaN|Inf)`)
 
 func render(t *testing.T, o Options, format string, tables ...schemas.Table) string {
 	t.Helper()
@@ -46,7 +51,7 @@ func TestEveryPictureIsWellFormedAndFitsTheTerminal(t *testing.T) {
 	for name, tables := range gallery() {
 		t.Run(name, func(t *testing.T) {
 			svg := render(t, Options{}, "svg", tables...)
-			if len(svgText(t, svg)) == 0 || strings.Contains(svg, "NaN,") || strings.Contains(svg, "Inf,") {
+			if len(svgText(t, svg)) == 0 || undefined.MatchString(svg) {
 				t.Errorf("the picture is empty or has undefined coordinates:\n%s", svg)
 			}
 			for _, width := range []int{30, 80} {
@@ -84,6 +89,39 @@ func TestTablesAreLeftUnchanged(t *testing.T) {
 					if got, want := c.Text(row), fresh[name][i].Columns[j].Text(row); got != want {
 						t.Errorf("%s: %s changed from %s to %s", name, c.Name, want, got)
 					}
+				}
+			}
+		}
+	}
+}
+
+// A user may drop any column or row, and leave any number in any cell.
+func TestEditedTablesAreDrawnOrRefused(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	odd := v(0, -1, null, inf, -inf, 1e308, -1e308, 5e-324, 0.5)
+	for range 8 {
+		originals := gallery()
+		for _, name := range slices.Sorted(maps.Keys(originals)) {
+			tables := originals[name]
+			for i, table := range tables {
+				rows := random.Perm(table.Len())[:1+random.IntN(table.Len())]
+				tables[i].Columns = nil
+				for _, c := range table.Columns {
+					if c = c.Take(rows); c.Type == schemas.Float && random.IntN(2) == 0 {
+						c.Floats[random.IntN(len(rows))] = odd[random.IntN(len(odd))]
+					}
+					if random.IntN(10) > 0 {
+						tables[i].Columns = append(tables[i].Columns, c)
+					}
+				}
+			}
+			for _, format := range []string{"text", "svg"} {
+				if format == "svg" && slices.Contains(texts("overlap", "gram", "images"), name) {
+					continue // rasters are slow to encode
+				}
+				var out strings.Builder
+				if err := Write(&out, format, tables...); (err == nil) != (out.Len() > 0) || undefined.MatchString(out.String()) {
+					t.Fatalf("%s as %s: error %v for %v, with output\n%s", name, format, err, tables, out.String())
 				}
 			}
 		}

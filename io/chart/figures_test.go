@@ -54,6 +54,7 @@ func TestWhatSharesAColour(t *testing.T) {
 		"stacked by a number": {tables: []schemas.Table{curve("ridge", v(1, 2, 3, 4), "depth", v(2, 2, 3, 3))}, want: texts("depth = 2", "depth = 3")},
 		"tags": {tables: []schemas.Table{curve("k", texts("rbf", "rbf", "ntk", "ntk")), short("error", "k", texts("ntk", "ntk"))},
 			want: texts("rbf", "ntk", "ntk")},
+		"close ridges":  {tables: []schemas.Table{curve("ridge", v(0.10001, 0.10001, 0.10002, 0.10002))}, want: texts("ridge = 0.10001", "ridge = 0.10002")},
 		"files":         {Options{Sources: texts("a/wine.parquet", "b.csv")}, []schemas.Table{short("eg"), short("eg")}, texts("wine", "b")},
 		"files alike":   {Options{Sources: texts("a/c.csv", "b/c.csv")}, []schemas.Table{short("eg"), short("eg")}, texts("a/c.csv", "b/c.csv")},
 		"names":         {Options{Names: texts("a", "b", "a")}, []schemas.Table{short("eg"), short("eg"), short("error")}, texts("a", "b", "a")},

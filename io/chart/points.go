@@ -74,11 +74,18 @@ func errorByGroup(sheets []*sheet) []figure.Figure {
 		return []figure.Figure{f}
 	}
 	var groups categories
+	f.Y.Log = false
 	for _, p := range split(sheets, []string{group}, "samples") {
 		groups = groups.of(p, group)
-		f.Series = append(f.Series, p.series(groups.places, column, quantity{name: quantities[column].name, mark: figure.Points}))
+		s := p.series(groups.places, column, quantity{name: quantities[column].name, mark: figure.Points})
+		for _, y := range s.Y {
+			if figure.Finite(1.1 * y) { // from zero, so that small differences look small
+				f.Y.Max = max(f.Y.Max, 1.1*y)
+			}
+		}
+		f.Series = append(f.Series, s)
 	}
-	f.X, f.Y.Log = figure.Axis{Label: group, Names: groups.names}, false
+	f.X = figure.Axis{Label: group, Names: groups.names}
 	return []figure.Figure{f}
 }
 

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"cmp"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -84,15 +85,12 @@ func label(parts []part, dividers, always []string) {
 		if slices.Index(dividers, name) < d {
 			continue
 		}
-		values, seen := make([]string, len(parts)), map[string]bool{}
-		for i, p := range parts {
-			if p.Has(name) && p.distinct(name) == 1 {
-				values[i] = p.describe(name)
-				seen[values[i]] = true
-			}
+		values, distinct := describeAll(parts, name, 3)
+		if precise, more := describeAll(parts, name, 10); more > distinct {
+			values, distinct = precise, more
 		}
 		for i, value := range values {
-			if value != "" && (len(seen) > 1 || slices.Contains(always, name)) {
+			if value != "" && (distinct > 1 || slices.Contains(always, name)) {
 				words[i] = append(words[i], value)
 			}
 		}
@@ -127,12 +125,24 @@ func shortSource(s *sheet, parts []part) string {
 	return stem(s)
 }
 
+// describeAll puts a column in words for each part in which it is constant, and counts the different wordings.
+func describeAll(parts []part, name string, digits int) (values []string, distinct int) {
+	values, seen := make([]string, len(parts)), map[string]bool{}
+	for i, p := range parts {
+		if p.Has(name) && p.distinct(name) == 1 {
+			values[i] = p.describe(name, digits)
+			seen[values[i]] = true
+		}
+	}
+	return values, len(seen)
+}
+
 // describe puts a constant column in words: a text as it is, and a number with its name.
-func (p part) describe(name string) string {
+func (p part) describe(name string, digits int) string {
 	value := p.value(name)
 	number, err := strconv.ParseFloat(value, 64)
-	if c, _ := p.Column(name); err == nil && c.Type == schemas.Float {
-		value = figure.Number(number, 6)
+	if c, _ := p.Column(name); err == nil && c.Type == schemas.Float && number != math.Trunc(number) {
+		value = figure.Number(number, digits)
 	}
 	switch {
 	case value == "":

@@ -59,11 +59,7 @@ func (f Figure) Layout() Layout {
 		l.Shades = newScale(Axis{Min: f.Heat.Min, Max: f.Heat.Max}, []float64{f.Heat.Min})
 	}
 	var groups []string
-	var tones []int
 	for _, s := range series {
-		if !slices.Contains(tones, s.Tone) {
-			tones = append(tones, s.Tone)
-		}
 		if !slices.Contains(groups, s.Group) {
 			groups = append(groups, s.Group)
 		}
@@ -73,10 +69,13 @@ func (f Figure) Layout() Layout {
 	}
 	omitted := map[string]int{}
 	for _, s := range series {
+		if s.Mark == Cloud && len(xs) < 100 {
+			s.Mark = Points
+		}
 		shape := slices.Index(groups, s.Group)
 		style := Style{s.Mark, groupColour(shape, len(groups)), shape}
 		if len(groups) == 1 {
-			style = Style{s.Mark, groupColour(s.Tone, 1), slices.Index(tones, s.Tone)}
+			style = Style{s.Mark, groupColour(s.Tone, 1), toneRank(series, s)}
 		}
 		l.Strokes = append(l.Strokes, l.place(s, style, omitted))
 	}
@@ -87,6 +86,17 @@ func (f Figure) Layout() Layout {
 	}
 	l.addNotes(omitted)
 	return l
+}
+
+// toneRank numbers a series by its tone, among the lines or among the points.
+func toneRank(series []Series, of Series) int {
+	var tones []int
+	for _, s := range series {
+		if (s.Mark > Band) == (of.Mark > Band) && !slices.Contains(tones, s.Tone) {
+			tones = append(tones, s.Tone)
+		}
+	}
+	return slices.Index(tones, of.Tone)
 }
 
 // Empty reports whether the series has no value at all.

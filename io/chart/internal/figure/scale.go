@@ -156,7 +156,7 @@ func Finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 // Number writes v to so many significant digits, as briefly as it reads well: 2000, 0.005, 1e-6.
 func Number(v float64, digits int) string {
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-	if size := math.Abs(v); v == 0 || size >= 1e-3 && size < 1e5 {
+	if size := math.Abs(v); v == 0 || size >= 1e-3 && size < 1e6 {
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
 	return exponents.Replace(strconv.FormatFloat(v, 'e', -1, 64))

@@ -32,9 +32,6 @@ func (l strokes) Plot(c draw.Canvas, _ *plot.Plot) {
 
 func drawStroke(c draw.Canvas, s figure.Stroke) {
 	drawn := map[[2]int]bool{}
-	if s.Mark == figure.Cloud && len(s.X) < 100 {
-		s.Mark = figure.Points
-	}
 	for _, run := range s.Runs() {
 		from, to := run[0], run[1]
 		switch {

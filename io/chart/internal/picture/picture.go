@@ -47,11 +47,12 @@ func (p Page) SVG(w io.Writer) error {
 		return err
 	}
 	_, svg, _ := strings.Cut(buf.String(), "<svg")
-	// vgsvg names no second font and mislabels its images. Quotes in text are escaped, so no label can match.
+	// vgsvg names no second font, and its images have the wrong type and do not fill their place.
+	// Quotes in text are escaped, so no label can match.
 	_, err := strings.NewReplacer(
 		`"font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal`,
 		`"font-family:Liberation Sans,Arial,Helvetica,sans-serif`,
-		`"data:image/jpg`, `"data:image/png`,
+		`xlink:href="data:image/jpg`, `preserveAspectRatio="none" xlink:href="data:image/png`,
 	).WriteString(w, "<svg"+svg)
 	return err
 }
