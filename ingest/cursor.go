@@ -154,7 +154,7 @@ func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 		values, err := numbersOf(s, c, func(row int) int64 { return done + int64(row) }, "a weight is a number, zero or more")
 		return schemas.Floats(c.Name, values), err
 	}
-	if s.role == label || s.role == kept || s.categorical || !hasValues(c) {
+	if s.role == label || s.role == kept && c.Type != schemas.List || s.categorical || !hasValues(c) {
 		return c, nil
 	}
 	text, width := c.Type == schemas.Text, max(1, c.Lists.Cols)

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -88,22 +89,34 @@ func (g *gatherer) readTest(ctx context.Context, split Split, after int64) error
 }
 
 func (g *gatherer) drain(ctx context.Context, s *stream, into *sample, next func() (rows, error)) error {
-	for !g.enough(into) {
+	for read := int64(0); !g.enough(into); {
 		b, err := next()
 		if errors.Is(err, io.EOF) {
 			break
-		}
-		if err == nil {
-			err = g.offer(b, into)
-		}
-		if err == nil {
-			err = g.admit(ctx)
-		}
-		if total := s.total(); err == nil && total > 0 && into.head == 0 {
-			err = job.Progress(ctx, "reading", float64(s.main.read)/float64(total))
-		}
-		if err != nil {
+		} else if err != nil {
 			return err
+		}
+		read += int64(b.len())
+		// Rows still to come count at once, if all that have their values will be kept.
+		var coming int64
+		if total := s.total(); total > read && into.head == 0 {
+			if err := job.Progress(ctx, "reading", float64(read)/float64(total)); err != nil {
+				return err
+			}
+			if into.size == 0 && g.wanted == nil && !g.Unique && !g.mixed {
+				coming = total - read
+			}
+		}
+		if err := g.offer(b, into); err != nil {
+			return err
+		}
+		if err := g.admit(ctx, int(coming)); err != nil {
+			return err
+		}
+		for _, sample := range []*sample{g.train, g.test} {
+			if sample.crowded() {
+				sample.thin()
+			}
 		}
 	}
 	return nil
@@ -114,14 +127,19 @@ func (g *gatherer) enough(into *sample) bool {
 	return into.full() && !g.mixed
 }
 
-// admit asks for memory each time that the rows held have grown by a tenth.
-func (g *gatherer) admit(ctx context.Context) error {
-	bytes := g.train.bytes + g.test.bytes
+// admit asks for memory each time that the rows held and coming have grown by a tenth.
+func (g *gatherer) admit(ctx context.Context, coming int) error {
+	width, n := 0, g.train.held+g.test.held+coming
+	for _, s := range g.slots {
+		width += s.width
+	}
+	bytes := max(g.train.bytes+g.test.bytes, job.Doubles(n, width))
 	if bytes < 1.1*g.admitted+1<<20 {
 		return nil
 	}
 	g.admitted = bytes
-	return job.Admit(ctx, job.Need{Task: "reading the first " + count(g.rows, "row"), Bytes: 2 * bytes, Remedy: fewerRows})
+	task := fmt.Sprintf("holding %s of %s", count(n, "row"), count(width, "number"))
+	return job.Admit(ctx, job.Need{Task: task, Bytes: 2 * bytes, Remedy: fewerRows})
 }
 
 const fewerRows = "take fewer rows with --subsample or --head"

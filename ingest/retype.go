@@ -21,7 +21,7 @@ func Retyped(c schemas.Column) schemas.Column {
 		return schemas.Column{Name: c.Name, Type: schemas.Int, Ints: values, Null: c.Null}
 	}
 	if values, ok := parseAll(c, func(s string) (float64, bool) {
-		if v, err := strconv.ParseFloat(s, 64); err == nil && math.IsInf(v, 0) {
+		if v, err := strconv.ParseFloat(s, 64); math.IsInf(v, 0) && (err == nil || strings.TrimPrefix(s, "-") == "1e999") {
 			return v, true
 		}
 		v, ok := parseNumber(s)

@@ -71,10 +71,10 @@ func (s *sample) hold(b rows, picks []int) {
 	}
 	piece := b.take(picks)
 	s.pile, s.bytes = append(s.pile, piece), s.bytes+piece.size()
-	if s.size > 0 && s.held > s.size && (s.held/2 > s.size || len(s.pile) > 64) {
-		s.thin()
-	}
 }
+
+// crowded reports whether it is time to thin the sample.
+func (s *sample) crowded() bool { return s.held/2 > s.size || len(s.pile) > 64 }
 
 // thin keeps the rows with the smallest keys, in their order.
 func (s *sample) thin() {

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/io/source"
@@ -95,9 +97,32 @@ func (f *ingestFlags) dataset(s *shell) (schemas.Dataset, error) {
 	}
 	dataset, err := ingest.Dataset(s.ctx, inputs, options)
 	if err == nil {
-		f.Text.record(&dataset.History[len(dataset.History)-1])
+		f.record(&dataset.History[len(dataset.History)-1])
 	}
 	return dataset, err
+}
+
+// record names the files in the step, without their folders, so that the bytes do not depend on where they lie.
+func (f *ingestFlags) record(step *schemas.Step) {
+	names := func(paths ...string) string {
+		switch {
+		case len(paths) == 0 || paths[0] == "":
+			return ""
+		case len(paths) == 1:
+			return filepath.Base(paths[0])
+		}
+		return fmt.Sprintf("%s and %d more", filepath.Base(paths[0]), len(paths)-1)
+	}
+	for flag, name := range map[string]string{"label-file": names(f.LabelFile), "target-file": names(f.TargetFile),
+		"test": names(f.Test...), "test-label-file": names(f.TestLabelFile), "test-target-file": names(f.TestTargetFile)} {
+		if name != "" {
+			step.Set(flag, name)
+		}
+	}
+	if name := names(f.Files...); name != "" && name != "-" {
+		step.Summary = name + ": " + step.Summary
+	}
+	f.Text.record(step)
 }
 
 // opener makes sources, and keeps them for closing with the first error.

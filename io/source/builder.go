@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -40,14 +41,17 @@ func (b *builder) addList(cell []byte) (err error) {
 		return errLongList
 	case before > 0 && n != b.width, n == 0:
 		return fmt.Errorf("has %s where the rows before have %d; every list of a column needs the same number, one or more", plural(n, "number"), b.width)
-	case n*len(b.nulls) > 16*maxListLength:
-		return errLongList
 	default:
 		b.width = n
 	}
 	b.endRow()
 	return nil
 }
+
+var errEmptyLists = errors.New("has long lists on a few rows and none on a great many, which would not fit in memory; name it in --drop")
+
+// bloated reports whether the column is far larger than its text, because each missing list takes the room of a whole one.
+func (b *builder) bloated() bool { return b.width*len(b.nulls) > 16*maxListLength }
 
 // column returns the first rows.
 func (b *builder) column(name string, rows int) (c schemas.Column) {

@@ -78,16 +78,16 @@ func (d delimiter) advance(data []byte, end int) (next int, more bool) {
 	return end + 1, data[end] == byte(d)
 }
 
-// record appends the cells of the record at data[i:], up to one past the limit on
-// columns, and returns where the next record starts. After an error that is the next line.
+// record appends the cells of the record at data[i:], and returns where the next
+// record starts. After an error that is the next line.
 func (d delimiter) record(cells [][]byte, data []byte, i int) (_ [][]byte, next int, err error) {
 	for more := true; more; {
 		var cell []byte
 		if cell, i, err = d.cell(data, i); err != nil {
 			return cells, nextLine(data, i), err
 		}
-		if len(cells) <= maxColumns {
-			cells = append(cells, bytes.TrimSpace(cell))
+		if cells = append(cells, bytes.TrimSpace(cell)); len(cells) > maxColumns {
+			return cells, nextLine(data, i), errWide
 		}
 		i, more = d.advance(data, i)
 	}

@@ -130,6 +130,7 @@ func TestBadText(t *testing.T) {
 		{"a,b\n1,5%\n2,6%\n3,7.5%\n", `"5%", which is not a plain number`},
 		{"a,v\n1,[1 2]\n2,[1]\n", "has 1 number where the rows before have 2"},
 		{"12..5,3,1\n4,5,6\n7,8,9\n", "--no-header"},
+		{"a,v\n1,[" + strings.Repeat("1 ", 20_000) + "]\n" + strings.Repeat("1,\n", 20_000), "would not fit in memory"},
 		{"a,b\n", "no rows"},
 		{"\n \n", "blank lines"},
 		{strings.Repeat("\x00\x01", 50), "neither text nor"},

@@ -158,7 +158,9 @@ func (j *jsonLines) read(_ context.Context, uses []ingest.Use) (ingest.Batch, er
 	for _, i := range used(uses) {
 		b := &builders[i]
 		b.lists = j.fields[i].List
-		b.padTo(len(j.objects))
+		if b.padTo(len(j.objects)); b.bloated() {
+			return ingest.Batch{}, fmt.Errorf("key %q %w", j.fields[i].Name, errEmptyLists)
+		}
 		if batch.Columns[i] = b.column(j.fields[i].Name, len(j.objects)); !quoted[i] {
 			batch.Columns[i] = ingest.Retyped(batch.Columns[i])
 		}

@@ -118,7 +118,7 @@ func findLayout(data []byte, d delimiter, o Options) (layout, error) {
 		return layout{}, errEmpty
 	}
 	if slices.ContainsFunc(h.records, func(r record) bool { return len(r.cells) > maxColumns }) {
-		return layout{}, fmt.Errorf("it has more than the limit of %d columns; save so wide an array as npy, or as a list column in Parquet", maxColumns)
+		return layout{}, errWide
 	}
 	top, named, err := h.findTop(o.Header)
 	if err != nil {

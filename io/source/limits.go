@@ -21,6 +21,8 @@ const (
 // batchCells is about how many numbers a batch of arrays holds.
 const batchCells = 1 << 18
 
+var errWide = fmt.Errorf("it has more than the limit of %d columns; save so wide an array as npy, or as a list column in Parquet", maxColumns)
+
 var errLongList = fmt.Errorf("has more than the limit of %d numbers on a row", maxListLength)
 
 func plural(n int, noun string) string { return english.Plural(n, noun, "") }

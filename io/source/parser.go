@@ -54,6 +54,11 @@ func (p *parser) parse() {
 		}
 		p.start = next
 	}
+	for j, b := range p.builders {
+		if b != nil && b.bloated() {
+			p.rows, p.start, p.err = 0, 0, fmt.Errorf("column %q %w", p.columns[j].name, errEmptyLists)
+		}
+	}
 	p.finished = make([]schemas.Column, len(p.columns))
 	for j, q := range p.quick {
 		if q.start >= 0 {
@@ -126,7 +131,10 @@ func (p *parser) record(i int) (int, error) {
 
 // explain blames a bad cell on its row's length when that is wrong too.
 func (p *parser) explain(j int, cell []byte, err error) error {
-	cells, _, _ := p.delimiter.record(nil, p.data, p.start)
+	cells, _, unsplit := p.delimiter.record(nil, p.data, p.start)
+	if unsplit != nil {
+		return unsplit
+	}
 	if n := (record{cells: cells}).extent(); len(cells) < len(p.columns) || n > len(p.columns) {
 		return fmt.Errorf("it has %s and the table has %d columns; mend the row or remove it", plural(n, "cell"), len(p.columns))
 	}

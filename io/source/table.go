@@ -38,15 +38,17 @@ func ReadTable(ctx context.Context, in *file.Input) (schemas.Table, error) {
 	}
 	table, uses := outline(header)
 	parts := make([][]schemas.Column, len(uses))
-	for bytes, admitted := 0.0, 0.0; ; {
+	for rows, cells, admitted := 0, 0, 0.0; ; {
 		batch, err := s.Read(ctx, uses)
 		if errors.Is(err, io.EOF) {
 			break
 		}
+		width := 0 // a cell of text takes the room of about four numbers
 		for i, c := range batch.Columns {
-			parts[i], bytes = append(parts[i], c), bytes+job.Doubles(c.Len(), max(4, c.Lists.Cols))
+			parts[i], width = append(parts[i], c), width+max(4, c.Lists.Cols)
 		}
-		if err == nil && bytes > 1.1*admitted+1<<20 {
+		rows, cells = rows+schemas.Table{Columns: batch.Columns}.Len(), max(cells, width)
+		if bytes := job.Doubles(rows, cells); err == nil && bytes > 1.1*admitted+1<<20 {
 			admitted, err = bytes, job.Admit(ctx, job.Need{Task: "reading the table", Bytes: 2 * bytes, Remedy: `take fewer rows with "krr ingest --subsample"`})
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {

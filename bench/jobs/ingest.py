@@ -1,0 +1,116 @@
+"""Whole processes that read a file into a dataset, against libraries that only read it."""
+
+import gzip
+import json
+import shlex
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from harness import Answer, Bench, Job, Measured
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file of standard normal numbers, rounded to some decimals."""
+
+    rows: int
+    columns: int
+    decimals: int
+    suffix: str
+
+    @property
+    def name(self) -> str:
+        return f"normal-{self.rows}-{self.columns}-{self.decimals}.{self.suffix}"
+
+    def write(self) -> None:
+        import pyarrow.csv
+        import pyarrow.parquet
+
+        values = np.random.default_rng(0).normal(size=(self.columns, self.rows)).round(self.decimals)
+        table = pyarrow.table({f"c{j}": column for j, column in enumerate(values)})
+        (pyarrow.csv.write_csv if self.suffix == "csv" else pyarrow.parquet.write_table)(table, self.name)
+
+    def make(self, bench: Bench) -> str:
+        """Write the file in a process of its own, since a child's peak memory counts its parent's."""
+        folder = str(Path(__file__).parent.parent)
+        code = f"import sys; sys.path.insert(0, {folder!r}); from jobs.ingest import Table; {self!r}.write()"
+        return bench.make(self.name, shlex.join([sys.executable, "-c", code]))
+
+
+def ingest(bench: Bench, arguments: str, first_row: bool = False) -> Measured:
+    """Time ingest. The answer, from a second run, is the first row's features."""
+    measured = bench.process(f"krr ingest {arguments} > /dev/null")
+    if not first_row:
+        return measured
+    bench.process(f"krr ingest {arguments} --head 1 --format json")
+    return replace(measured, answer=json.loads((bench.scratch / "stdout").read_text())["x"])
+
+
+def read_csv(path: Path) -> Answer:
+    import pandas
+
+    return list(pandas.read_csv(path).iloc[0])
+
+
+def read_parquet(path: Path) -> Answer:
+    import pyarrow.parquet
+
+    return [column[0].as_py() for column in pyarrow.parquet.read_table(path).columns]
+
+
+def read_parquet_rows(path: Path) -> Answer:
+    """The columns made into rows, as a dataset has them."""
+    import pyarrow.parquet
+
+    columns = [column.to_numpy() for column in pyarrow.parquet.read_table(path).columns]
+    return list(np.ascontiguousarray(np.array(columns).T)[0])
+
+
+def whole(name: str, table: Table, read: Callable[[Path], Answer], ratio: float | None) -> Job:
+    return Job(
+        f"ingest-{name}",
+        lambda bench: ingest(bench, f"{table.make(bench)} --scale none", first_row=True),
+        lambda bench: lambda: read(bench.scratch / table.name),
+        ratio,
+    )
+
+
+def alone(name: str, table: Table, flags: str, megabytes: float) -> Job:
+    return Job(f"ingest-{name}", lambda bench: ingest(bench, f"{table.make(bench)} {flags}"), megabytes=megabytes, repeats=1)
+
+
+IMAGES, LABELS = "mnist/train-images-idx3-ubyte.gz", "mnist/train-labels-idx1-ubyte.gz"
+
+
+def mnist(bench: Bench) -> Measured:
+    files = shlex.join([str(bench.data / IMAGES), "--label-file", str(bench.data / LABELS)])
+    return ingest(bench, f"{files} --classes 8,9 --head 1000", first_row=True)
+
+
+def mnist_peer(bench: Bench) -> Callable[[], Answer]:
+    def work() -> Answer:
+        images = np.frombuffer(gzip.decompress((bench.data / IMAGES).read_bytes()), np.uint8, offset=16).reshape(-1, 784)
+        labels = np.frombuffer(gzip.decompress((bench.data / LABELS).read_bytes()), np.uint8, offset=8)
+        return list((images[labels >= 8][:1000] / 255)[0])
+
+    return work
+
+
+WIDE = Table(20_000, 1000, 17, "parquet")
+LONG = Table(10_000_000, 6, 3, "csv")
+
+JOBS = [
+    whole("csv-100mb", Table(215_000, 50, 6, "csv"), read_csv, 1),
+    whole("csv-100mb-17-digits", Table(100_000, 50, 17, "csv"), read_csv, 1),
+    whole("parquet-wide", WIDE, read_parquet, 1 / 1.5),
+    whole("parquet-wide-to-rows", WIDE, read_parquet_rows, 1 / 1.5),
+    Job("ingest-mnist-head", mnist, mnist_peer, 1),
+    alone("subsample-csv", LONG, "--subsample 5000", 300),
+    alone("subsample-parquet", replace(LONG, suffix="parquet"), "--subsample 5000", 300),
+    # Ten times the rows should take ten times as long, and each about 16 bytes a number and 100 a row.
+    alone("growth-1x", replace(LONG, rows=1_000_000), "--target c0", 250),
+    alone("growth-10x", LONG, "--target c0", 2500),
+]
