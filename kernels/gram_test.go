@@ -53,6 +53,8 @@ func median(t *testing.T, data schemas.Dataset) (float64, schemas.Step) {
 func TestMedianIsOfTrainingRowsThatDiffer(t *testing.T) {
 	withTestRows := line(0, 1, 3, 100, 200, 300)
 	withTestRows.TrainWeight = []float64{1, 1, 1, 0, 0, 0}
+	amongTestRows := line(100, 0, 1, 200, 3, 300)
+	amongTestRows.TrainWeight = []float64{0, 1, 1, 0, 1, 0}
 	oneInMany := line(append(make([]float64, 50_000), 7)...)
 	for name, c := range map[string]struct {
 		data   schemas.Dataset
@@ -64,6 +66,7 @@ func TestMedianIsOfTrainingRowsThatDiffer(t *testing.T) {
 		"mostly identical": {line(5, 5, 5, 5, 5, 5, 5, 8), 3, false},
 		"one in many":      {oneInMany, 7, false},
 		"test rows":        {withTestRows, 2, false},
+		"among test rows":  {amongTestRows, 2, false},
 		"all identical":    {line(4, 4, 4, 4), 1, true},
 		"one row":          {line(4), 1, true},
 	} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
@@ -15,7 +16,7 @@ import (
 const exactRows, groupRows, maxGroups = 1000, 48, 256
 
 // medianDistance returns the median distance over the pairs of the given rows
-// that differ, or 0 if there are none. It reorders rows.
+// that differ, or 0 if there are none. The rows come in order, and are shuffled.
 func medianDistance(ctx context.Context, x dense.Matrix, rows []int, l1 bool) (float64, error) {
 	if _, err := newPoints(x); err != nil { // here, while the rows have their own numbers
 		return 0, err
@@ -26,8 +27,17 @@ func medianDistance(ctx context.Context, x dense.Matrix, rows []int, l1 bool) (f
 	}
 	groups := deal(rows)
 	found := make([][]float64, len(groups))
+	spaces := sync.Pool{New: func() any { return new(dense.New(len(groups[0]), x.Cols)) }}
 	err := parallel.Try(ctx, len(groups), func(g int) error {
-		group := x.Take(groups[g], nil)
+		group := x.View(0, 0, len(groups[g]), x.Cols)
+		if len(groups) > 1 || rows[len(rows)-1] >= len(rows) { // they are not simply the first rows
+			space := spaces.Get().(*dense.Matrix)
+			defer spaces.Put(space)
+			group = space.View(0, 0, group.Rows, x.Cols)
+			for i, row := range groups[g] {
+				copy(group.Row(i), x.Row(row))
+			}
+		}
 		d, err := evaluate(ctx, metric, group, group, true)
 		found[g] = d.Data[:0]
 		for i := range d.Rows {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"os"
 
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/io/file"
+	"github.com/krr-toolkit/krr/io/parquet"
 	"github.com/krr-toolkit/krr/io/source"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
@@ -60,7 +62,7 @@ func (c *gramCmd) Run(s *shell) error {
 	}
 	var data *schemas.Dataset
 	if c.Precomputed == "" || c.File != "" || c.Precomputed != "-" && stdinHoldsData() {
-		read, err := readAs(s, c.File, schemas.DatasetFrom)
+		read, err := withInput(c.File, s.readForGram)
 		if err != nil {
 			return err
 		}
@@ -76,6 +78,22 @@ func (c *gramCmd) Run(s *shell) error {
 		return err
 	}
 	return s.finish(gram.Table())
+}
+
+// readForGram reads a dataset, unless its Parquet footer already shows too many rows for a Gram matrix.
+func (s *shell) readForGram(in *file.Input) (schemas.Dataset, error) {
+	if magic, _ := in.Peek(4); string(magic) == "PAR1" && !s.Estimate {
+		if scanner, err := parquet.NewScanner(in); err == nil { // otherwise reading it says what is wrong
+			if err := job.Admit(s.ctx, kernels.Need(int(scanner.Rows), 0)); err != nil {
+				return schemas.Dataset{}, err
+			}
+		}
+	}
+	table, err := source.ReadTable(s.ctx, in)
+	if err != nil {
+		return schemas.Dataset{}, err
+	}
+	return schemas.DatasetFrom(table)
 }
 
 // precomputedFlag names a matrix to take in place of a kernel.
