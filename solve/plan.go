@@ -51,8 +51,9 @@ func Plan(ctx context.Context, spectrum schemas.Spectrum, options PlanOptions) (
 	} else if !spectrum.Exact {
 		return schemas.Plan{}, fmt.Errorf("a plan follows eg_fresh, and this spectrum has none, as %w", f.whyNot)
 	}
-	// Besides four sizes to each doubling, the scan visits the rank, where the error may peak.
-	scan := append(LogSizes(1, reach, int(4*math.Log2(float64(reach)))), int(min(max(modesOf(spectrum).Rank(), 1), float64(reach))))
+	// Besides four sizes to each doubling, the scan visits the rank, where the error may peak, and the pool's size, where the interval is tight.
+	rank := int(min(max(modesOf(spectrum).Rank(), 1), float64(reach)))
+	scan := append(LogSizes(1, reach, int(4*math.Log2(float64(reach)))), rank, spectrum.Len())
 	slices.Sort(scan)
 	scan = slices.Compact(scan)
 	need := curveNeed(spectrum.Len(), spectrum.Vector.Cols, outputsOf(spectrum), CurveOptions{Samples: scan, Ridges: options.Ridges})

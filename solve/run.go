@@ -22,6 +22,8 @@ type RunOptions struct {
 	// rows. Nil runs more of them at small sizes, where they are cheap and vary most.
 	Trials *int
 	Seed   uint64
+	// Overwrite lets RunGram destroy the gram table's K when it runs no real fits, which saves a matrix of memory.
+	Overwrite bool
 }
 
 // Checks reports whether the options ask for real fits.
@@ -49,14 +51,18 @@ func Run(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 		func(bool) (schemas.Gram, error) { return kernels.Gram(ctx, data, kernel) })
 }
 
-// RunGram is [Run] from a gram table. It holds one more matrix.
+// RunGram is [Run] from a gram table, which it holds beside the copy that it decomposes.
 func RunGram(ctx context.Context, gram schemas.Gram, options RunOptions) (schemas.CheckedCurve, error) {
 	if err := gram.Validate(); err != nil {
 		return schemas.CheckedCurve{}, err
 	}
-	return run(ctx, gram.Points, Need{Bytes: 2 * job.Doubles(gram.Len(), gram.Len())}, options, func(spare bool) (schemas.Gram, error) {
+	keep, need := options.Checks() || !options.Overwrite, Need{Bytes: job.Doubles(gram.Len(), gram.Len())}
+	if keep {
+		need.Bytes *= 2
+	}
+	return run(ctx, gram.Points, need, options, func(spare bool) (schemas.Gram, error) {
 		given := gram
-		if spare {
+		if spare && keep {
 			given.K = gram.K.Clone()
 		}
 		return given, nil

@@ -23,13 +23,14 @@ def half_width(cases: pd.DataFrame) -> float:
 
 def summary(cases: pd.DataFrame) -> dict[str, str]:
     worst = cases.iloc[int(np.argmax(miss(cases)))]
+    where = f"{worst['kernel']}, {worst['ridge']:.2g}, P = {worst['samples']}"
     return {
         "Cases": f"{len(cases):,}",
         "Median error": f"{miss(cases).median():.1%}",
         "90th percentile": f"{miss(cases).quantile(0.9):.1%}",
         "Covered": f"{coverage(cases):.0%}",
         "Half-width": f"{half_width(cases):.1%}",
-        "Worst forecast/truth": f"{worst['eg_fresh'] / worst['truth']:.2f} ({worst['kernel']}, {worst['ridge']:.2g}, P = {worst['samples']})",
+        "Worst forecast/truth": f"{worst['eg_fresh'] / worst['truth']:.2f} ({where})",
     }
 
 
@@ -40,23 +41,42 @@ def with_all(cases: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
 def show(cases: pd.DataFrame, bests: pd.DataFrame, rows: int) -> bool:
     """Prints the tables, and reports whether every target is met."""
     spans = {"≤ M": cases[cases["samples"] <= rows]} | {f"{k}M": cases[cases["samples"] == k * rows] for k in (2, 4, 8)}
-    markdown("Forecasts", [{"P": span, "Data": name} | summary(part) for span, group in spans.items() for name, part in with_all(group)])
-    markdown("Against a power law with a floor, all free: median (mean) error", [
-        {"P": span, "Data": name} | {c: f"{miss(part, c).median():.1%} ({miss(part, c).mean():.1%})" for c in ("eg_fresh", "baseline")}
-        for span in ("4M", "8M") for name, part in with_all(spans[span])
-    ])
+    markdown(
+        "Forecasts",
+        [{"P": span, "Data": name} | summary(part) for span, group in spans.items() for name, part in with_all(group)],
+    )
+    markdown(
+        "Against a power law with a floor, all free: median (mean) error",
+        [
+            {"P": span, "Data": name}
+            | {c: f"{miss(part, c).median():.1%} ({miss(part, c).mean():.1%})" for c in ("eg_fresh", "baseline")}
+            for span in ("4M", "8M")
+            for name, part in with_all(spans[span])
+        ],
+    )
     checked = cases.dropna(subset="agrees")
-    markdown("The self-check of run", [
-        {"agrees": str(agrees).lower(), "Cases": f"{len(part):,}"}
-        | {f"Median error of {c}": f"{miss(part, c).median():.1%}" for c in ("eg_fresh", "estimate")}
-        | {"Covered by curve": f"{coverage(part):.0%}", "Covered by run": f"{coverage(part, '_run'):.0%}"}
-        for agrees, part in checked.groupby("agrees")
-    ])
-    markdown("Real error at the chosen ridge, over that at the best of the grid", [
-        {"Data": name, "Cases": str(len(part)), "Median": f"{part['regret'].median():.2%}",
-         "Within 3%": f"{(part['regret'] <= 0.03).mean():.1%}", "Worst": f"{part['regret'].max():.1%}"}
-        for name, part in with_all(bests)
-    ])
+    markdown(
+        "The self-check of run",
+        [
+            {"agrees": str(agrees).lower(), "Cases": f"{len(part):,}"}
+            | {f"Median error of {c}": f"{miss(part, c).median():.1%}" for c in ("eg_fresh", "estimate")}
+            | {"Covered by curve": f"{coverage(part):.0%}", "Covered by run": f"{coverage(part, '_run'):.0%}"}
+            for agrees, part in checked.groupby("agrees")
+        ],
+    )
+    markdown(
+        "Real error at the chosen ridge, over that at the best of the grid",
+        [
+            {
+                "Data": name,
+                "Cases": str(len(part)),
+                "Median": f"{part['regret'].median():.2%}",
+                "Within 3%": f"{(part['regret'] <= 0.03).mean():.1%}",
+                "Worst": f"{part['regret'].max():.1%}",
+            }
+            for name, part in with_all(bests)
+        ],
+    )
     targets = {
         "median error at most 5% up to M": miss(spans["≤ M"]).median() <= 0.05,
         "median error at most 8% at 4M and at 8M": all(miss(spans[span]).median() <= 0.08 for span in ("4M", "8M")),

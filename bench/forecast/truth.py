@@ -26,7 +26,7 @@ def solve(kernel: Floats, y: Floats, ridges: Floats) -> Floats:
 
 
 def score(kernel: Floats, y: Floats, unit: float) -> Floats:
-    """Errors by size, ridge and test row. The kernel's rows are the training points, and its columns those and then the test points."""
+    """Errors by size, ridge and test row. The kernel is training points by all points, the test points last."""
     train = len(kernel)
     errors = np.full((len(SIZES), len(GRID), len(y) - train), np.nan)
     for i, size in enumerate(size for size in SIZES if size <= train):

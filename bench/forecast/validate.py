@@ -59,7 +59,7 @@ def forecasts(krr: str, pilot: Path, problem: Problem, kernel: str, errors: Floa
 
     best = table("curve", "--ridge", "best", stdin=spectrum).query("samples <= @PILOT_ROWS")
     best["regret"] = [
-        np.interp(np.log(ridge / unit), np.log(truth.GRID), by_ridge) / by_ridge.min() - 1
+        np.interp(np.log(max(ridge / unit, truth.GRID[0])), np.log(truth.GRID), by_ridge) / by_ridge.min() - 1
         for ridge, by_ridge in zip(best["ridge"], errors, strict=False)
     ]
     return rows.dropna(subset="truth"), best

@@ -45,6 +45,9 @@ func isExtrapolated(r schemas.CheckedRow) bool { return r.Extrapolated && hasFre
 // isShifted allows for the rounding of two ways to one sum.
 func isShifted(r schemas.CheckedRow) bool { return math.Abs(r.Eg-r.EgMatched) > 1e-9*r.Eg }
 
+// showsMatched gives way to the column estimate, as there is no room for both.
+func (v curveView) showsMatched() bool { return v.has(isShifted) && !v.has(schemas.CheckedRow.Disagrees) }
+
 // table leads with the number to trust.
 func (v curveView) table() schemas.Table {
 	whole := schemas.CheckedCurve{Rows: v}.Table()
@@ -68,9 +71,9 @@ func (v curveView) table() schemas.Table {
 	show(fresh, "eg_fresh_low", "eg_fresh_high")
 	show(fresh && overruled, "eg_fresh")
 	show(!fresh, "eg", "bias", "variance")
-	show(!fresh && v.has(isShifted), "eg_matched")
 	show(v.has(wasMeasured), "measured")
 	show(fresh, "eg")
+	show(v.showsMatched(), "eg_matched")
 	return shown
 }
 
@@ -99,7 +102,7 @@ func (v curveView) legend(exact bool) (lines []string) {
 	say(!fresh && exact, "eg is the model's squared error on new data.")
 	say(!fresh && !exact, "eg is the squared error on these same rows, training ones included, so it stands for the error",
 		"on new data only at sizes far below their number.")
-	say(!fresh && v.has(isShifted), "eg_matched is what it would be if testing were like training.")
+	say(v.showsMatched(), "eg_matched is what eg would be if testing were like training.")
 	say(v.has(wasMeasured) && fresh, "measured is the mean error of real fits on rows held out from them.")
 	say(v.has(wasMeasured) && !fresh, "measured is the mean error of real fits on draws from the training measure.")
 	say(v.has(isExtrapolated), "~ marks a size past the training rows, which is extrapolated.")

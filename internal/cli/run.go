@@ -12,6 +12,7 @@ import (
 type runCmd struct {
 	ingestFlags
 	kernelFlags
+	precomputedFlag
 	Curve    curveFlags   `embed:"" group:"Curve"`
 	Eigen    eigenFlags   `embed:"" group:"Curve"`
 	Trials   *int         `group:"Curve" placeholder:"N" help:"Real fits that check each size up to half the training rows; 0 for none (default: from 128 at small sizes to 4 at large)."`
@@ -32,7 +33,7 @@ For M training rows the time grows as M³. The memory is under three M × M matr
 func (c *runCmd) Run(s *shell) error {
 	options := solve.RunOptions{CurveOptions: c.Curve.options(), ValuesOnly: c.Eigen.ValuesOnly, Trials: c.Trials, Seed: s.Seed}
 	kernel, err := c.kernelFlags.options()
-	if err := cmp.Or(err, c.Curve.check(), asUsage(options.Validate())); err != nil {
+	if err := cmp.Or(err, c.check(c.kernelFlags), c.Curve.check(), asUsage(options.Validate())); err != nil {
 		return err
 	}
 	if c.Curve.By != "" && c.Trials != nil && *c.Trials > 0 {
@@ -48,7 +49,7 @@ func (c *runCmd) Run(s *shell) error {
 	if c.Curve.By != "" {
 		return c.breakDown(s, data, kernel)
 	}
-	curve, err := solve.Run(s.ctx, data, kernel, options)
+	curve, err := c.curve(s, data, kernel, options)
 	if err != nil {
 		return err
 	}
@@ -60,12 +61,31 @@ func (c *runCmd) Run(s *shell) error {
 	return s.writeViewed(table, s.curveView(curve.Rows, false))
 }
 
+func (c *runCmd) curve(s *shell, data schemas.Dataset, kernel kernels.Options, options solve.RunOptions) (schemas.CheckedCurve, error) {
+	if c.Precomputed == "" {
+		return solve.Run(s.ctx, data, kernel, options)
+	}
+	gram, err := c.read(s, &data)
+	if err != nil {
+		return schemas.CheckedCurve{}, err
+	}
+	options.Overwrite = true
+	return solve.RunGram(s.ctx, gram, options)
+}
+
+func (c *runCmd) gram(s *shell, data schemas.Dataset, kernel kernels.Options) (schemas.Gram, error) {
+	if c.Precomputed == "" {
+		return kernels.Gram(s.ctx, data, kernel)
+	}
+	return c.read(s, &data)
+}
+
 func (c *runCmd) breakDown(s *shell, data schemas.Dataset, kernel kernels.Options) error {
 	options := solve.EigenOptions{ValuesOnly: c.Eigen.ValuesOnly, Overwrite: true}
 	if err := job.Admit(s.ctx, solve.EigenNeed(data.Points, options)); err != nil {
 		return err
 	}
-	gram, err := kernels.Gram(s.ctx, data, kernel)
+	gram, err := c.gram(s, data, kernel)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func (m *Model) Forecast(ctx context.Context, cases []Case) ([]Estimate, error) 
 			list = append(list, c.at(rows), c.at(rows/math.Sqrt2), c.at(rows/2))
 		}
 	}
-	anchors := make([][]float64, len(list))
+	atAnchors := make([][]float64, len(list))
 	for _, c := range cases {
 		if c.Samples <= rows {
 			list = append(list, c)
@@ -49,8 +49,8 @@ func (m *Model) Forecast(ctx context.Context, cases []Case) ([]Estimate, error) 
 	}
 	within, quantile := make([]Estimate, len(list)), m.quantile()
 	err := m.eachCase(ctx, list, func(i int, s state, byPoint []float64) {
-		if i < len(anchors) {
-			anchors[i] = slices.Clone(byPoint)
+		if i < len(atAnchors) {
+			atAnchors[i] = slices.Clone(byPoint)
 		}
 		share := s.freedom * s.thinning / (1 + s.freedom*s.thinning)
 		doubt := math.Hypot(leastDoubt, shapeDoubt*share*share)
@@ -61,9 +61,9 @@ func (m *Model) Forecast(ctx context.Context, cases []Case) ([]Estimate, error) 
 	}
 	trends := map[Case]trend{}
 	for c, i := range firstAnchor {
-		trends[c] = m.trend(anchors[i], anchors[i+1], anchors[i+2])
+		trends[c] = m.trend(atAnchors[i : i+len(anchors{})])
 	}
-	estimates, next := make([]Estimate, len(cases)), len(anchors)
+	estimates, next := make([]Estimate, len(cases)), len(atAnchors)
 	for i, c := range cases {
 		if c.Samples > rows {
 			value, variance := trends[c.at(rows)].at(c.Samples / rows)

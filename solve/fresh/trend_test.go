@@ -1,0 +1,34 @@
+package fresh
+
+import (
+	"math"
+	"testing"
+)
+
+// trendOf extrapolates a law, in multiples of M, that is known without any luck.
+func trendOf(law func(multiple float64) float64) trend {
+	m := &Model{train: []float64{1}, test: []float64{1}}
+	return m.trend([][]float64{{law(1)}, {law(1 / math.Sqrt2)}, {law(0.5)}})
+}
+
+func TestTrendFollowsKnownLaws(t *testing.T) {
+	for name, law := range map[string]func(float64) float64{
+		"power law":    func(p float64) float64 { return math.Pow(p, -0.4) },
+		"with a floor": func(p float64) float64 { return 1 + 0.5*math.Pow(p, -0.5) },
+		"level":        func(float64) float64 { return 3 },
+		"zero":         func(float64) float64 { return 0 },
+	} {
+		for _, multiple := range []float64{0.5, 1, Reach} {
+			if got, variance := trendOf(law).at(multiple); !(math.Abs(got-law(multiple)) <= 0.01*law(multiple) && variance < 0.02) {
+				t.Errorf("%s at %gM: got %g with variance %g, want %g", name, multiple, got, variance, law(multiple))
+			}
+		}
+	}
+}
+
+func TestTrendOfARisingCurveStaysLevel(t *testing.T) {
+	_, level := trendOf(func(float64) float64 { return 1 }).at(Reach)
+	if got, variance := trendOf(math.Sqrt).at(Reach); got != 1 || !(variance > 10*level) {
+		t.Errorf("got %g with variance %g, want 1 with far more than %g", got, variance, level)
+	}
+}
