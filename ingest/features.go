@@ -6,19 +6,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
-	"github.com/krr-toolkit/krr/internal/job"
-	"github.com/krr-toolkit/krr/internal/parallel"
-	"github.com/krr-toolkit/krr/schemas"
 )
-
-// block is the columns of a matrix that one slot fills.
-type block struct {
-	slot      int
-	at, width int
-	skip      int       // entries of each list that come before the first feature
-	codes     []int32   // for a one-hot block, each row's level
-	values    []float64 // for numbers that were stored as text
-}
 
 // layOut places the features side by side.
 func (b *builder) layOut() (blocks []block, width int, err error) {
@@ -64,71 +52,6 @@ func (b *builder) code(block *block) (err error) {
 		b.step.Warnf("%s has categories among the test rows that training lacks, such as %.40q; they are coded as all zeros", s.title(), category(c, row))
 	}
 	return checkSpellings(s, levels)
-}
-
-// matrix fills the blocks, with NaN for what is missing.
-func (b *builder) matrix(ctx context.Context, blocks []block, width int) (dense.Matrix, error) {
-	n := len(b.seq)
-	task := fmt.Sprintf("a dataset of %s and %s", count(n, "row"), count(width, "column"))
-	if err := job.Admit(ctx, job.Need{Task: task, Bytes: b.bytes + job.Doubles(n, width), Remedy: fewerRows}); err != nil {
-		return dense.Matrix{}, err
-	}
-	// A tile is short enough to stay in cache while its columns are written.
-	type tile struct{ piece, from, to, row int }
-	var tiles []tile
-	row, height := 0, max(32, 1<<15/width)
-	for i, piece := range b.pile {
-		for from := 0; from < piece.len(); from += height {
-			tiles = append(tiles, tile{i, from, min(piece.len(), from+height), row + from})
-		}
-		row += piece.len()
-	}
-	m := dense.New(n, width)
-	return m, parallel.Try(ctx, len(tiles), func(i int) error {
-		t := tiles[i]
-		for _, block := range blocks {
-			block.fill(m.View(t.row, block.at, t.to-t.from, block.width), &b.pile[t.piece].columns[block.slot], t.from, t.row)
-		}
-		return nil
-	})
-}
-
-// fill writes the rows of c from a place in its piece, which is a row of the whole.
-func (k block) fill(dst dense.Matrix, c *schemas.Column, from, row int) {
-	values := cut(c.Floats, from, from+dst.Rows)
-	switch {
-	case k.codes != nil:
-		for i, code := range k.codes[row : row+dst.Rows] {
-			if code >= 0 {
-				dst.Set(i, int(code), 1)
-			} else if code == codeMissing {
-				fillMissing(dst.Row(i))
-			}
-		}
-		return
-	case k.values != nil:
-		values = k.values[row : row+dst.Rows]
-	case c.Type == schemas.List || dst.Cols > 1:
-		for i := range dst.Rows {
-			if c.IsNull(from + i) {
-				fillMissing(dst.Row(i))
-			} else {
-				copy(dst.Row(i), c.Lists.Row(from + i)[k.skip:])
-			}
-		}
-		return
-	case values == nil:
-		values, _ = slice(*c, from, from+dst.Rows).Numbers()
-	}
-	for i, v := range values {
-		dst.Data[i*dst.Stride] = v
-	}
-}
-
-func fillMissing(row []float64) {
-	for j := range row {
-		row[j] = nan
-	}
 }
 
 // features returns x, filled in and scaled.

@@ -33,16 +33,24 @@ func (f fingerprint) withText(text string) fingerprint {
 	return f.with(1 << 8)
 }
 
-// fingerprints hashes the features and the answers of each row.
-func (p *plan) fingerprints(b rows) []fingerprint {
+// compared returns the slots in which a repeated row is the same: the features and the answers.
+func (p *plan) compared() (slots []int) {
+	for i, s := range p.slots {
+		if s.role >= feature && s.role <= label && !p.numbersRows(s) {
+			slots = append(slots, i)
+		}
+	}
+	return slots
+}
+
+// fingerprints hashes some slots of each row.
+func (p *plan) fingerprints(b rows, slots []int) []fingerprint {
 	const tile = 512
 	prints := make([]fingerprint, b.len())
 	parallel.For((b.len()+tile-1)/tile, func(t int) {
 		from, to := t*tile, min(b.len(), (t+1)*tile)
-		for i, s := range p.slots {
-			if s.role >= feature && s.role <= label && !p.numbersRows(s) {
-				s.hash(prints[from:to], slice(b.columns[i], from, to))
-			}
+		for _, i := range slots {
+			p.slots[i].hash(prints[from:to], slice(b.columns[i], from, to))
 		}
 	})
 	return prints
@@ -79,8 +87,18 @@ func (s *slot) hash(prints []fingerprint, c schemas.Column) {
 
 // repeats counts the rows that repeat an earlier one.
 func (p *plan) repeats(all pile, n int) int {
+	// Rows that differ in a few of many columns need no closer look.
+	const few = 6
+	slots := p.compared()
+	if len(slots) > 5*few && p.repeatsIn(slots[len(slots)/2:][:few], all, n) == 0 {
+		return 0
+	}
+	return p.repeatsIn(slots, all, n)
+}
+
+func (p *plan) repeatsIn(slots []int, all pile, n int) int {
 	prints := make([][]fingerprint, len(all))
-	parallel.For(len(all), func(i int) { prints[i] = p.fingerprints(all[i]) })
+	parallel.For(len(all), func(i int) { prints[i] = p.fingerprints(all[i], slots) })
 	// An open table, in which an odd first word marks a place as taken, is several times quicker than a map.
 	table, repeats := make([]fingerprint, 2*n), 0
 	for _, piece := range prints {

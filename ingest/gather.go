@@ -155,7 +155,7 @@ func (g *gatherer) offer(b rows, into *sample) error {
 	trainWeights, testWeights := g.weights(b, trainWeight), g.weights(b, testWeight)
 	var prints []fingerprint
 	if g.Unique {
-		prints = g.fingerprints(b)
+		prints = g.fingerprints(b, g.compared())
 	}
 	var picks, testPicks []int
 	for row := 0; row < b.len() && !g.enough(into); row++ {

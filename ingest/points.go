@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -25,8 +26,8 @@ func (b *builder) dataset(ctx context.Context) (d schemas.Dataset, err error) {
 		return d, err
 	}
 	b.weigh(&d.Points)
-	if err := d.Points.Validate(); err != nil {
-		return d, err
+	if d.TrainWeight != nil && slices.Max(d.TrainWeight) == 0 {
+		return d, errors.New("no row has any train_weight; give at least one a positive value")
 	}
 	b.measure = d.TrainMeasure()
 	if d.X, err = b.features(ctx); err != nil {

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -75,4 +76,20 @@ func TestFingerprintsOfSimilarRowsDiffer(t *testing.T) {
 	}
 	in.size = 1 << 14
 	same(t, "rows", must(t, Of(&in), Options{Unique: true, Scale: ScaleNone}).Len(), 1<<bits)
+}
+
+func TestWideTables(t *testing.T) {
+	const n, width = 1100, 43
+	var in batched
+	for j := range width {
+		in.Columns = append(in.Columns, series(fmt.Sprint("c", j), n, func(i int) float64 { return float64(i%1000) + float64(j)/64 }))
+	}
+	in.size = 700
+	d := must(t, Of(&in), Options{Scale: ScaleNone})
+	for k, v := range d.X.Data {
+		if i, j := k/width, k%width; v != in.Columns[j].Floats[i] {
+			t.Fatalf("entry (%d, %d) is %v", i, j, v)
+		}
+	}
+	says(t, last(d).Summary, "100 repeated rows")
 }

@@ -1,15 +1,23 @@
-"""Whole processes that read a file into a dataset, against libraries that only read it."""
+"""Whole processes that read a file into a dataset."""
 
 import gzip
+import importlib
 import json
+import os
 import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from harness import Answer, Bench, Job, Measured
+
+
+def arrow(module: str) -> ModuleType:
+    """A part of pyarrow, imported late. Its functions carry no types."""
+    return importlib.import_module(f"pyarrow.{module}")
 
 
 @dataclass(frozen=True)
@@ -26,12 +34,11 @@ class Table:
         return f"normal-{self.rows}-{self.columns}-{self.decimals}.{self.suffix}"
 
     def write(self) -> None:
-        import pyarrow.csv
-        import pyarrow.parquet
+        import pyarrow
 
         values = np.random.default_rng(0).normal(size=(self.columns, self.rows)).round(self.decimals)
         table = pyarrow.table({f"c{j}": column for j, column in enumerate(values)})
-        (pyarrow.csv.write_csv if self.suffix == "csv" else pyarrow.parquet.write_table)(table, self.name)
+        (arrow("csv").write_csv if self.suffix == "csv" else arrow("parquet").write_table)(table, self.name)
 
     def make(self, bench: Bench) -> str:
         """Write the file in a process of its own, since a child's peak memory counts its parent's."""
@@ -56,17 +63,18 @@ def read_csv(path: Path) -> Answer:
 
 
 def read_parquet(path: Path) -> Answer:
-    import pyarrow.parquet
-
-    return [column[0].as_py() for column in pyarrow.parquet.read_table(path).columns]
+    return [column[0].as_py() for column in arrow("parquet").read_table(path).columns]
 
 
-def read_parquet_rows(path: Path) -> Answer:
-    """The columns made into rows, as a dataset has them."""
-    import pyarrow.parquet
+def parquet_to_dataset(path: Path) -> Answer:
+    """All that ingest does: read the columns, make them into rows, and write those as lists."""
+    import pyarrow
 
-    columns = [column.to_numpy() for column in pyarrow.parquet.read_table(path).columns]
-    return list(np.ascontiguousarray(np.array(columns).T)[0])
+    columns = [column.to_numpy() for column in arrow("parquet").read_table(path).columns]
+    x = np.ascontiguousarray(np.array(columns).T)
+    table = pyarrow.table({"id": np.arange(len(x)), "x": pyarrow.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1])})
+    arrow("parquet").write_table(table, os.devnull, compression="none", use_dictionary=False, write_statistics=False)
+    return list(x[0])
 
 
 def whole(name: str, table: Table, read: Callable[[Path], Answer], ratio: float | None) -> Job:
@@ -105,8 +113,8 @@ LONG = Table(10_000_000, 6, 3, "csv")
 JOBS = [
     whole("csv-100mb", Table(215_000, 50, 6, "csv"), read_csv, 1),
     whole("csv-100mb-17-digits", Table(100_000, 50, 17, "csv"), read_csv, 1),
-    whole("parquet-wide", WIDE, read_parquet, 1 / 1.5),
-    whole("parquet-wide-to-rows", WIDE, read_parquet_rows, 1 / 1.5),
+    whole("parquet-wide", WIDE, parquet_to_dataset, 1 / 1.5),
+    whole("parquet-wide-peer-only-reads", WIDE, read_parquet, None),
     Job("ingest-mnist-head", mnist, mnist_peer, 1),
     alone("subsample-csv", LONG, "--subsample 5000", 300),
     alone("subsample-parquet", replace(LONG, suffix="parquet"), "--subsample 5000", 300),

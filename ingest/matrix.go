@@ -1,0 +1,110 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// block is the columns of a matrix that one slot fills.
+type block struct {
+	slot      int
+	at, width int
+	skip      int       // entries of each list that come before the first feature
+	codes     []int32   // for a one-hot block, each row's level
+	values    []float64 // for numbers that were stored as text
+}
+
+// matrix fills the blocks, with NaN for what is missing.
+func (b *builder) matrix(ctx context.Context, blocks []block, width int) (dense.Matrix, error) {
+	n := len(b.seq)
+	task := fmt.Sprintf("a dataset of %s and %s", count(n, "row"), count(width, "column"))
+	if err := job.Admit(ctx, job.Need{Task: task, Bytes: b.bytes + job.Doubles(n, width), Remedy: fewerRows}); err != nil {
+		return dense.Matrix{}, err
+	}
+	// A tile is tall enough to read whole pages of each column, and its rows stay in cache meanwhile.
+	const height = 512
+	type tile struct{ piece, from, to, row int }
+	var tiles []tile
+	row := 0
+	for i, piece := range b.pile {
+		for from := 0; from < piece.len(); from += height {
+			tiles = append(tiles, tile{i, from, min(piece.len(), from+height), row + from})
+		}
+		row += piece.len()
+	}
+	m := dense.New(n, width)
+	return m, parallel.Try(ctx, len(tiles), func(i int) error {
+		t := tiles[i]
+		dst, columns := m.View(t.row, 0, t.to-t.from, width), b.pile[t.piece].columns
+		for rest := blocks; len(rest) > 0; {
+			if fillEight(dst, rest, columns, t.from) {
+				rest = rest[8:]
+				continue
+			}
+			k := rest[0]
+			k.fill(dst.View(0, k.at, dst.Rows, k.width), &columns[k.slot], t.from, t.row)
+			rest = rest[1:]
+		}
+		return nil
+	})
+}
+
+// fillEight writes the first eight blocks together, a cache line at a time, if they are all plain numbers.
+func fillEight(dst dense.Matrix, blocks []block, columns []schemas.Column, from int) bool {
+	var c [8][]float64
+	for j := range c {
+		if j == len(blocks) || blocks[j].codes != nil || blocks[j].width > 1 || len(columns[blocks[j].slot].Floats) == 0 {
+			return false
+		}
+		c[j] = columns[blocks[j].slot].Floats[from : from+dst.Rows]
+	}
+	for i, at := 0, blocks[0].at; i < dst.Rows; i, at = i+1, at+dst.Stride {
+		row := (*[8]float64)(dst.Data[at:])
+		row[0], row[1], row[2], row[3] = c[0][i], c[1][i], c[2][i], c[3][i]
+		row[4], row[5], row[6], row[7] = c[4][i], c[5][i], c[6][i], c[7][i]
+	}
+	return true
+}
+
+// fill writes the rows of c from a place in its piece, which is a row of the whole.
+func (k block) fill(dst dense.Matrix, c *schemas.Column, from, row int) {
+	values := cut(c.Floats, from, from+dst.Rows)
+	switch {
+	case k.codes != nil:
+		for i, code := range k.codes[row : row+dst.Rows] {
+			if code >= 0 {
+				dst.Set(i, int(code), 1)
+			} else if code == codeMissing {
+				fillMissing(dst.Row(i))
+			}
+		}
+		return
+	case k.values != nil:
+		values = k.values[row : row+dst.Rows]
+	case c.Type == schemas.List || dst.Cols > 1:
+		for i := range dst.Rows {
+			if c.IsNull(from + i) {
+				fillMissing(dst.Row(i))
+			} else {
+				copy(dst.Row(i), c.Lists.Row(from + i)[k.skip:])
+			}
+		}
+		return
+	case values == nil:
+		values, _ = slice(*c, from, from+dst.Rows).Numbers()
+	}
+	for i, v := range values {
+		dst.Data[i*dst.Stride] = v
+	}
+}
+
+func fillMissing(row []float64) {
+	for j := range row {
+		row[j] = nan
+	}
+}
