@@ -11,7 +11,13 @@ import (
 )
 
 // defaultRidge is a thousandth of the kernel's mean diagonal, so that it follows the kernel's scale.
-func defaultRidge(meanDiagonal float64) float64 { return meanDiagonal / 1000 }
+func defaultRidge(meanDiagonal float64) float64 { return tidy(meanDiagonal / 1000) }
+
+// tidy rounds to 12 digits. Arithmetic misses round numbers by a few ulp, and users filter on them.
+func tidy(v float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', 11, 64), 64)
+	return rounded
+}
 
 // defaultSizeCount is the number of sizes on a curve.
 const defaultSizeCount = 20
@@ -23,10 +29,7 @@ func LogSpaced(first, last float64, count int) []float64 {
 	}
 	values := floats.LogSpan(make([]float64, count), first, last)
 	for i, v := range values {
-		// exp∘log misses round numbers by an ulp or so, and users filter on them.
-		if round, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', 11, 64), 64); math.Abs(round-v) <= 1e-14*v {
-			values[i] = round
-		}
+		values[i] = tidy(v)
 	}
 	values[0], values[count-1] = first, last
 	return values

@@ -79,7 +79,8 @@ func EigenNeed(points schemas.Points, options EigenOptions) Need {
 
 func eigenStep(spectrum schemas.Spectrum, options EigenOptions) schemas.Step {
 	step := schemas.Step{Command: "eigen"}
-	step.Sayf("%d modes, rank %.0f, largest eigenvalue %.4g", spectrum.Len(), modesOf(spectrum).Rank(), spectrum.Eigenvalue[0])
+	step.Sayf("%s modes, rank %s, largest eigenvalue %.4g",
+		humanize.Comma(int64(spectrum.Len())), humanize.Commaf(modesOf(spectrum).Rank()), spectrum.Eigenvalue[0])
 	if options.ValuesOnly {
 		step.Set("values-only", true)
 		step.Sayf("no eigenvectors")

@@ -49,6 +49,8 @@ type root struct {
 // usageError is a mistake on the command line, as opposed to one in the input.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Main runs a command line and returns the exit status: 0 on success, 1 on bad
