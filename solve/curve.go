@@ -108,7 +108,7 @@ func (f *forecaster) curveStep(o CurveOptions) schemas.Step {
 	}
 	step.Sayf("no eg_fresh, as %v", f.whyNot)
 	if trusted := max(trustedSize(f.spectrum), 1); !f.spectrum.Exact && largest > trusted {
-		step.Warnf("past %d samples eg counts so many training points as test points that it runs below the error on unseen data%s",
+		step.Warnf("past %d samples eg counts many training points as test points: if the rows are a sample, it runs below the error on new data%s",
 			trusted, map[bool]string{true: ", and favours too small a ridge"}[o.BestRidge])
 	}
 	return step

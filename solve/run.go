@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/dustin/go-humanize"
 
@@ -94,6 +95,7 @@ func run(ctx context.Context, points schemas.Points, gramNeed Need, o RunOptions
 	if !o.Checks() {
 		return checked, nil
 	}
+	runtime.GC() // the spectrum's matrices make room for the kernel's
 	if gram, err = gramOf(false); err != nil {
 		return none, err
 	}

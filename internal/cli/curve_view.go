@@ -46,7 +46,9 @@ func isExtrapolated(r schemas.CheckedRow) bool { return r.Extrapolated && hasFre
 func isShifted(r schemas.CheckedRow) bool { return math.Abs(r.Eg-r.EgMatched) > 1e-9*r.Eg }
 
 // showsMatched gives way to the column estimate, as there is no room for both.
-func (v curveView) showsMatched() bool { return v.has(isShifted) && !v.has(schemas.CheckedRow.Disagrees) }
+func (v curveView) showsMatched() bool {
+	return v.has(isShifted) && !v.has(schemas.CheckedRow.Disagrees)
+}
 
 // table leads with the number to trust.
 func (v curveView) table() schemas.Table {

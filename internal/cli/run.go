@@ -2,6 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/kernels"
@@ -57,7 +61,7 @@ func (c *runCmd) Run(s *shell) error {
 	if !options.Checks() {
 		table = schemas.Predicted(curve).Table()
 	}
-	s.report(curve.History[len(data.History)-1:]...)
+	reportStages(s, data, curve.History)
 	return s.writeViewed(table, s.curveView(curve.Rows, false))
 }
 
@@ -97,6 +101,13 @@ func (c *runCmd) breakDown(s *shell, data schemas.Dataset, kernel kernels.Option
 	if err != nil {
 		return err
 	}
-	s.report(table.History[len(data.History)-1:]...)
+	reportStages(s, data, table.History)
 	return s.write(table)
+}
+
+// reportStages reports the steps from ingest on, and leaves it to ingest to count the rows.
+func reportStages(s *shell, data schemas.Dataset, history schemas.History) {
+	steps := slices.Clone(history[len(data.History)-1:])
+	steps[1].Summary = strings.TrimPrefix(steps[1].Summary, humanize.Comma(int64(data.Len()))+" rows; ")
+	s.report(steps...)
 }

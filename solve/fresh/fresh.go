@@ -30,6 +30,9 @@ var (
 	ErrWeighted  = errors.New("it needs all training rows to have the same weight")
 )
 
+// hugeRidge and its reciprocal bound the ridge, far outside any kernel's scale, so that nothing overflows.
+const hugeRidge = 1e250
+
 // Case is one training set-up.
 type Case struct {
 	Samples float64 // P, above 0
@@ -47,7 +50,8 @@ type Model struct {
 	pool, others []int // the points that are trained on, and the rest
 	train, test  schemas.Weights
 	leastRidge   float64
-	panels       map[int]*terms
+	panels       map[int]*terms // the terms at the nodes of each panel that was interpolated
+	visits       map[int]int    // the calls that have needed each panel
 }
 
 // New returns the model of a valid spectrum, or the reason why it has none.
@@ -65,7 +69,7 @@ func New(s schemas.Spectrum) (*Model, error) {
 		return nil, ErrWeighted
 	}
 	m := &Model{vectors: s.Vector, coefficients: s.Coefficient.Transposed(), targets: s.Points.Y,
-		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(), leastRidge: 1e-100, panels: map[int]*terms{}}
+		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(), leastRidge: 1 / hugeRidge, panels: map[int]*terms{}, visits: map[int]int{}}
 	for i, p := range m.train {
 		if p > 0 {
 			m.pool = append(m.pool, i)

@@ -87,10 +87,10 @@ func TestAllRowsGiveRealRefits(t *testing.T) {
 	for i := range 45 {
 		g.TrainWeight[i], g.TestWeight[i] = float64(min(i%5, 1)), float64(i%3)
 	}
-	m, pool := model(t, g), g.TrainMeasure().Support()
+	pool := g.TrainMeasure().Support()
 	for _, c := range []fresh.Case{{}, {Ridge: 1e-3}, {Ridge: 2}, {Ridge: 1e-3, Noise: 0.3}} {
 		c.Samples = float64(len(pool))
-		want := make([]float64, 45)
+		m, want := model(t, g), make([]float64, 45)
 		for point := range want {
 			want[point] = refit(g, slices.DeleteFunc(slices.Clone(pool), func(i int) bool { return i == point }), point, c)
 		}
@@ -144,9 +144,10 @@ func TestFineGridMatchesSingleCases(t *testing.T) {
 				cases = append(cases, fresh.Case{Samples: samples, Ridge: ridge, Noise: 0.1})
 			}
 		}
-		grid, single := must(model(t, g).Errors(t.Context(), cases)), model(t, g)
+		spectrum := must(solve.Eigen(t.Context(), g, solve.EigenOptions{}))
+		grid := must(must(fresh.New(spectrum)).Errors(t.Context(), cases))
 		for i := 0; i < len(cases); i += 17 {
-			near(t, cases[i], grid[i], errorAt(t, single, cases[i]), 1e-8)
+			near(t, cases[i], grid[i], errorAt(t, must(fresh.New(spectrum)), cases[i]), 1e-8)
 		}
 		densetest.SameOnAnyThreads(t, "errors", func() dense.Matrix {
 			return dense.Wrap(1, len(cases), must(model(t, g).Errors(t.Context(), cases)))
@@ -220,5 +221,16 @@ func TestIntervalsCoverLeastSquares(t *testing.T) {
 		if covered[i] < 0.8*pilots || !(width[i] < 0.4) {
 			t.Errorf("P = %g: %d of %d intervals cover the truth, with mean half-width %.2f", c.Samples, covered[i], pilots, width[i])
 		}
+	}
+}
+
+func TestScaleOfTheKernelDoesNotMatter(t *testing.T) {
+	want := errorAt(t, model(t, waves(30)), fresh.Case{Samples: 10, Ridge: 0.1})
+	for _, scale := range []float64{1e-140, 1e140} {
+		g := waves(30)
+		floats.Scale(scale, g.K.Data)
+		m := model(t, g)
+		near(t, scale, errorAt(t, m, fresh.Case{Samples: 10, Ridge: 0.1 * scale}), want, 1e-10)
+		near(t, "an endless ridge", errorAt(t, m, fresh.Case{Samples: 10, Ridge: math.MaxFloat64}), floats.Dot(g.Y.Data, g.Y.Data)/30, 1e-10)
 	}
 }

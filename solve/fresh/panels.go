@@ -17,18 +17,21 @@ import (
 // of the real line. So a few Chebyshev nodes on a panel of log μ give them to
 // about nine digits, and a fine grid of cases costs little more than a coarse one.
 const (
-	panelWidth = 3
-	panelNodes = 16
-	blockCases = 128
+	panelWidth   = 3
+	panelNodes   = 16
+	blockCases   = 128
+	directVisits = 2
 )
 
-// eachTerms hands use the terms of every case, which it may overwrite. It
-// interpolates them only on panels that hold more cases than nodes.
+// eachTerms hands use the terms of every case, which it may overwrite.
 func (m *Model) eachTerms(ctx context.Context, states []state, use func(i int, residual, spread []float64)) error {
 	onPanel := map[int][]int{}
 	for i, s := range states {
 		panel := int(math.Floor(math.Log(s.mu) / panelWidth))
 		onPanel[panel] = append(onPanel[panel], i)
+	}
+	if err := m.fillPanels(ctx, onPanel); err != nil {
+		return err
 	}
 	done := 0
 	inBlocks := func(cases []int, evaluate func(mus []float64) (*terms, error)) error {
@@ -51,28 +54,47 @@ func (m *Model) eachTerms(ctx context.Context, states []state, use func(i int, r
 	}
 	var direct []int
 	for _, panel := range slices.Sorted(maps.Keys(onPanel)) {
-		if len(onPanel[panel]) <= panelNodes && m.panels[panel] == nil {
+		if m.panels[panel] == nil {
 			direct = append(direct, onPanel[panel]...)
-		} else if err := inBlocks(onPanel[panel], func(mus []float64) (*terms, error) { return m.interpolate(ctx, panel, mus) }); err != nil {
+		} else if err := inBlocks(onPanel[panel], func(mus []float64) (*terms, error) { return m.interpolate(panel, mus), nil }); err != nil {
 			return err
 		}
 	}
 	return inBlocks(direct, func(mus []float64) (*terms, error) { return m.compute(ctx, mus) })
 }
 
-// interpolate returns the terms at ridges on one panel, whose nodes it computes once.
-func (m *Model) interpolate(ctx context.Context, panel int, mus []float64) (*terms, error) {
+// fillPanels computes, in one batch, the nodes of the panels that repay it: those
+// with more cases than nodes, and those that a search keeps coming back to.
+func (m *Model) fillPanels(ctx context.Context, onPanel map[int][]int) error {
+	var wanted []int
+	var mus []float64
+	for _, panel := range slices.Sorted(maps.Keys(onPanel)) {
+		m.visits[panel]++
+		if m.panels[panel] == nil && (len(onPanel[panel]) > panelNodes || m.visits[panel] > directVisits) {
+			wanted, mus = append(wanted, panel), append(mus, nodesOf(panel)...)
+		}
+	}
+	t, err := m.compute(ctx, mus)
+	if err != nil {
+		return err
+	}
+	for i, panel := range wanted {
+		m.panels[panel] = t.rows(i*panelNodes, panelNodes)
+	}
+	return nil
+}
+
+func nodesOf(panel int) []float64 {
 	nodes := make([]float64, panelNodes)
 	for j := range nodes {
 		nodes[j] = math.Exp(panelWidth * (float64(panel) + (1+math.Cos(nodeAngle(j)))/2))
 	}
-	if m.panels[panel] == nil {
-		t, err := m.compute(ctx, nodes)
-		if err != nil {
-			return nil, err
-		}
-		m.panels[panel] = t
-	}
+	return nodes
+}
+
+// interpolate returns the terms at ridges on a panel that is filled.
+func (m *Model) interpolate(panel int, mus []float64) *terms {
+	nodes := nodesOf(panel)
 	weights := dense.New(len(mus), panelNodes)
 	for k, mu := range mus {
 		barycentric(weights.Row(k), nodes, mu)
@@ -87,7 +109,7 @@ func (m *Model) interpolate(ctx context.Context, panel int, mus []float64) (*ter
 		}
 		return out
 	}
-	return &terms{blend(m.panels[panel].residual), blend(m.panels[panel].spread)}, nil
+	return &terms{blend(m.panels[panel].residual), blend(m.panels[panel].spread)}
 }
 
 func nodeAngle(j int) float64 { return math.Pi * (float64(j) + 0.5) / panelNodes }

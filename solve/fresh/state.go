@@ -24,7 +24,7 @@ func (m *Model) states(ctx context.Context, cases []Case) ([]state, error) {
 // state works with h = μ/(s + μ) and d = 1 − h, in forms that do not cancel
 // where P meets the rank of K.
 func (m *Model) state(c Case) state {
-	rows, ridge := float64(m.Rows()), max(c.Ridge, m.leastRidge)
+	rows, ridge := float64(m.Rows()), min(max(c.Ridge, m.leastRidge), hugeRidge)
 	added := m.addedRidge(c.Samples/rows, ridge)
 	mu := ridge + added
 	var h1, h2, hd float64

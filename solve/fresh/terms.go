@@ -15,6 +15,11 @@ type terms struct {
 	spread   dense.Matrix // ‖Gk‖², with G = (K + μI)⁻¹ and k the point's kernel row
 }
 
+// rows returns a view of the terms at some of the ridges.
+func (t *terms) rows(first, count int) *terms {
+	return &terms{t.residual.View(first, 0, count, t.residual.Cols), t.spread.View(first, 0, count, t.spread.Cols)}
+}
+
 // The products take so many points and so many (ridge, output) pairs at a time.
 const (
 	blockPoints = 240
@@ -28,7 +33,7 @@ func (m *Model) compute(ctx context.Context, mus []float64) (*terms, error) {
 	batch := max(1, blockFits/m.targets.Cols)
 	for first := 0; first < len(mus); first += batch {
 		part := mus[first:min(first+batch, len(mus))]
-		into := terms{t.residual.View(first, 0, len(part), points), t.spread.View(first, 0, len(part), points)}
+		into := t.rows(first, len(part))
 		if err := m.leaveOneOut(ctx, part, into); err != nil {
 			return nil, err
 		}
@@ -41,7 +46,7 @@ func (m *Model) compute(ctx context.Context, mus []float64) (*terms, error) {
 
 // leaveOneOut fills the training points' terms. With h = μ/(s + μ), the residual
 // is Σφah/Σφ²h and the spread is (G²)ᵢᵢ/Gᵢᵢ² − 1.
-func (m *Model) leaveOneOut(ctx context.Context, mus []float64, into terms) error {
+func (m *Model) leaveOneOut(ctx context.Context, mus []float64, into *terms) error {
 	kept := func(s, mu float64) float64 { return mu / (s + mu) }
 	return m.eachSums(ctx, m.pool, mus, kept, func(k, point int, sums modeSums) {
 		squares := 0.0
@@ -55,7 +60,7 @@ func (m *Model) leaveOneOut(ctx context.Context, mus []float64, into terms) erro
 
 // predictOthers fills the other points' terms. With d = s/(s + μ), the
 // prediction is Σφad and the spread is Σφ²d²/M.
-func (m *Model) predictOthers(ctx context.Context, mus []float64, into terms) error {
+func (m *Model) predictOthers(ctx context.Context, mus []float64, into *terms) error {
 	learnt := func(s, mu float64) float64 { return s / (s + mu) }
 	return m.eachSums(ctx, m.others, mus, learnt, func(k, point int, sums modeSums) {
 		squares := 0.0
