@@ -81,6 +81,13 @@ func (p Points) validateWith(name string, m Matrix) error {
 }
 
 func checkUnique(name string, values []int64) error {
+	rising := true
+	for i := 1; rising && i < len(values); i++ {
+		rising = values[i-1] < values[i]
+	}
+	if rising { // as most are, which saves a map
+		return nil
+	}
 	rowOf := make(map[int64]int, len(values))
 	for i, v := range values {
 		if first, seen := rowOf[v]; seen {
