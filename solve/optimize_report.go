@@ -22,7 +22,7 @@ func optimizeStep(o OptimizeOptions, outcome measure.Outcome, power float64) sch
 	if o.Maximize {
 		step.Set("maximize", true)
 	}
-	step.Sayf("%s measure for %d samples, ridge %.4g", name, o.Samples, *o.Ridge)
+	step.Sayf("%s measure for P = %d, ridge %.4g", name, o.Samples, *o.Ridge)
 	if o.Steps == nil {
 		step.Sayf("real fits chose step %d of %d", chosen.Step, len(outcome.Trace)-1)
 	} else {

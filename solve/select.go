@@ -97,12 +97,13 @@ func (s selector) choose(ctx context.Context) ([]int, error) {
 		s.step.Sayf("chosen without labels, for the least posterior variance")
 		return s.improve(ctx, nil)
 	}
-	mean, luckiest, err := s.random(ctx)
+	sets, scores, err := s.random(ctx)
 	if err != nil {
 		return nil, err
 	}
+	luckiest, mean := floats.MinIdx(scores), stat.Mean(scores, nil)
 	// Exchanges can stall, as between repeated rows whose labels disagree. From the luckiest random set they can only gain.
-	for _, start := range [][]int{nil, luckiest} {
+	for _, start := range [][]int{nil, sets[luckiest]} {
 		rows, err := s.improve(ctx, start)
 		if err != nil {
 			return nil, err
@@ -111,13 +112,13 @@ func (s selector) choose(ctx context.Context) ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		if score <= mean {
+		if score <= scores[luckiest] {
 			s.step.Sayf("one fit has error %.4g on the rows that guided the choice, against %.4g for random rows", score, mean)
 			return rows, nil
 		}
 	}
-	s.step.Sayf("no better than random rows, which have error %.4g, so these are the best of %d random sets", mean, randomSets)
-	return luckiest, nil
+	s.step.Sayf("the best of %d random sets did better than the search: error %.4g, against %.4g on average", randomSets, scores[luckiest], mean)
+	return sets[luckiest], nil
 }
 
 func (s selector) improve(ctx context.Context, start []int) ([]int, error) {
@@ -130,18 +131,16 @@ func (s selector) score(ctx context.Context, rows []int) (float64, error) {
 	return score.Error, err
 }
 
-// random returns the mean error of random sets of distinct rows, and the best of those sets.
-func (s selector) random(ctx context.Context) (mean float64, luckiest []int, err error) {
+// random returns random sets of distinct rows, and their errors.
+func (s selector) random(ctx context.Context) (sets [][]int, scores []float64, err error) {
 	distinct := fits.NewTask(s.gram.Points)
 	distinct.Holdout = true
-	sets, scores := make([][]int, randomSets), make([]float64, randomSets)
-	for i := range sets {
+	sets, scores = make([][]int, randomSets), make([]float64, randomSets)
+	err = fits.Each(ctx, randomSets, s.design.Bytes(s.gram.Len(), s.gram.Y.Cols), func(ctx context.Context, i int) (err error) {
 		sets[i] = distinct.Draw(s.design.Samples[0], s.design.Seed, i).Rows
 		slices.Sort(sets[i])
-		if scores[i], err = s.score(ctx, sets[i]); err != nil {
-			return 0, nil, err
-		}
-	}
-	best := floats.MinIdx(scores)
-	return max(stat.Mean(scores, nil), scores[best]), sets[best], nil // The mean of equal scores may round below them.
+		scores[i], err = s.score(ctx, sets[i])
+		return err
+	})
+	return sets, scores, err
 }

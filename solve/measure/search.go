@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/krr-toolkit/krr/internal/job"
@@ -96,11 +95,22 @@ func (s Search) Stopped(ctx context.Context, limit int) (Outcome, error) {
 
 func (s Search) sign() float64 { return math.Copysign(1, s.Rate) }
 
-// beats compares the errors trial by trial. A gain within rounding of the power is none.
+// beats reports a gain in the mean error that holds trial by trial. At small
+// ridges one wild fit can swamp the gains' standard error, so a clear gain in
+// proportion to each trial's error also counts.
 func (s Search) beats(after, before fits.Summary) bool {
-	gains := floats.SubTo(make([]float64, len(before.Errors)), before.Errors, after.Errors)
-	gain, sd := stat.MeanStdDev(gains, nil)
-	return s.sign()*gain > 2*stat.StdErr(sd, float64(len(gains)))+epsilon*s.Power
+	gains, shares := make([]float64, len(before.Errors)), make([]float64, len(before.Errors))
+	rounding := epsilon * s.Power
+	for i, was := range before.Errors {
+		gains[i] = s.sign() * (was - after.Errors[i])
+		shares[i] = gains[i] / (was + after.Errors[i] + rounding)
+	}
+	return stat.Mean(gains, nil) > rounding && (clearlyPositive(gains) || clearlyPositive(shares))
+}
+
+func clearlyPositive(values []float64) bool {
+	mean, sd := stat.MeanStdDev(values, nil)
+	return mean > 2*stat.StdErr(sd, float64(len(values)))
 }
 
 // walk hands visit the start and each step after it, until visit returns false.
