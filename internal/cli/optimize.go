@@ -30,7 +30,7 @@ func (c *optimizeCmd) Run(s *shell) error {
 	if err := options.Validate(); err != nil {
 		return usageError{err}
 	}
-	if err := checkOutput(c.Trace, ""); err != nil {
+	if err := s.checkSecondOutput("trace", c.Trace); err != nil {
 		return err
 	}
 	gram, err := c.read(s)
