@@ -17,7 +17,11 @@ for name in beneficial detrimental uniform; do
   krr curve spectrum.parquet "${under[@]}" --ridge 1e-12 --samples 10 --by overlap --top 10 -o overlap-$name.parquet
   krr curve spectrum.parquet "${under[@]}" --ridge 1e-12 --samples 2:100:30 -o theory-$name.parquet
   krr simulate gram.parquet "${under[@]}" --ridge 1e-12 --samples 3,5,10,20,30,50,100 --trials "$(size 200 10)" -o fits-$name.parquet
-  krr simulate digits.parquet "${under[@]}" --network-width "$(size 2000 100)" --samples 10,30 --trials "$(size 5 2)" -o networks-$name.parquet
+
+  # Networks are slow, so they get few draws. The kernel gets the same ones, to compare with.
+  draws=("${under[@]}" --ridge 1e-12 --samples '10,30' --trials "$(size 5 2)")
+  krr simulate digits.parquet "${draws[@]}" --network-width "$(size 2000 100)" -o networks-$name.parquet
+  krr simulate gram.parquet "${draws[@]}" -o same-draws-$name.parquet
 done
 
 krr plot beneficial.parquet detrimental.parquet -o a-measures.svg

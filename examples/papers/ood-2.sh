@@ -23,9 +23,12 @@ for budget in 10 30 100; do
   learn budget-$budget "$tag"
 done
 
+# Networks, and the kernel on the same draws.
 for setting in uniform:uniform 'budget-30:best for P = 30'; do
-  krr simulate digits.parquet --train-measure "${setting%:*}.parquet" --network-width "$(size 2000 100)" --samples 10,30 \
-    --trials "$(size 5 2)" --tag "train=${setting#*:}" -o "networks-${setting%:*}.parquet"
+  name=${setting%:*}
+  draws=(--train-measure "$name.parquet" --tag "train=${setting#*:}" --ridge 1e-12 --samples '10,30' --trials "$(size 5 2)")
+  krr simulate digits.parquet "${draws[@]}" --network-width "$(size 2000 100)" -o "networks-$name.parquet"
+  krr simulate gram.parquet "${draws[@]}" -o "same-draws-$name.parquet"
 done
 
 krr plot budget-{10,30,100}.parquet -o ag-measures.svg
