@@ -35,11 +35,10 @@ func scanner(t *testing.T, data []byte) *parquet.Scanner {
 	return s
 }
 
-// scanValues returns the chosen fields as JSON would hold them, with true and false as 1 and 0 in lists.
-func scanValues(t *testing.T, s *parquet.Scanner, fields []int) map[string][]any {
+// valuesOf returns the columns of some batches as JSON holds them.
+func valuesOf(t *testing.T, batches ...schemas.Table) map[string][]any {
 	var lines bytes.Buffer
-	for batch, err := range s.Scan(t.Context(), fields) {
-		must(t, err)
+	for _, batch := range batches {
 		must(t, text.WriteJSON(&lines, batch))
 	}
 	columns := map[string][]any{}
@@ -51,6 +50,15 @@ func scanValues(t *testing.T, s *parquet.Scanner, fields []int) map[string][]any
 		}
 	}
 	return columns
+}
+
+func scanValues(t *testing.T, s *parquet.Scanner, fields []int) map[string][]any {
+	var batches []schemas.Table
+	for batch, err := range s.Scan(t.Context(), fields) {
+		must(t, err)
+		batches = append(batches, batch)
+	}
+	return valuesOf(t, batches...)
 }
 
 func TestOtherWriters(t *testing.T) {
