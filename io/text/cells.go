@@ -36,9 +36,10 @@ func cellsOf(c schemas.Column, rows []int) []string {
 	return cells
 }
 
+// isRounded reports whether five digits leave out more of v than its rounding error.
 func isRounded(v float64) bool {
 	shown, _ := strconv.ParseFloat(rounded(v, 5, false), 64)
-	return math.Abs(shown-v) > 0
+	return math.Abs(shown-v) > 1e-12*math.Abs(v)
 }
 
 // rounded writes v to so many significant digits, but keeps every digit of a whole part under 10⁹.

@@ -101,7 +101,7 @@ func TestTable(t *testing.T) {
  20  inf        false  猫<b>
 300    -        -      a\n"b"\x1b
 `)
-	expect(t, text.WriteTable, tableOf(schemas.Floats("ridge", []float64{0.001, 10, 0}), schemas.Floats("eg", []float64{12.5, 0.123456, 123456.7})), `
+	expect(t, text.WriteTable, tableOf(schemas.Floats("ridge", []float64{0.0010000000000000002, 10, 0}), schemas.Floats("eg", []float64{12.5, 0.123456, 123456.7})), `
  ridge            eg
 ──────  ────────────
  0.001      12.500
