@@ -1,5 +1,9 @@
-"""Writes the small files that the Go tests read from io/parquet/testdata."""
+"""Writes what the Go tests take from other programs: io/parquet/testdata, and the values in testdata/format1."""
 
+# pyarrow declares types and annotates nothing.
+# mypy: allow-untyped-calls
+
+import base64
 import contextlib
 import json
 from pathlib import Path
@@ -10,7 +14,7 @@ import writers
 from harness import ROOT
 
 
-def main() -> None:
+def write_types() -> None:
     table, want = writers.case(7, nulls=True)
     Path("types.json").write_text(json.dumps(want) + "\n")
     table = table.add_column(0, "struct", pa.array([{"a": 1, "b": [2]}] * 7)).add_column(3, "words", pa.array([["a"]] * 7))
@@ -27,6 +31,20 @@ def main() -> None:
         pq.write_table(pa.table({"x": rows}), f"{name}.parquet", row_group_size=2, store_schema=False)
 
 
+def write_values() -> None:
+    """Records what pyarrow reads in each table, a line each."""
+    lines = []
+    for path in sorted(Path().glob("*.parquet")):
+        table, metadata = pq.read_table(path), pq.read_metadata(path).metadata
+        values = {"columns": table.to_pydict(), "history": json.loads(metadata[b"krr.history"])}
+        if points := metadata.get(b"krr.points"):
+            values["points"] = pq.read_table(pa.BufferReader(base64.b64decode(points))).to_pydict()
+        lines.append(f'"{path.stem}": {json.dumps(values, allow_nan=False)}')
+    Path("values.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
 if __name__ == "__main__":
     with contextlib.chdir(ROOT / "io/parquet/testdata"):
-        main()
+        write_types()
+    with contextlib.chdir(ROOT / "testdata/format1"):
+        write_values()

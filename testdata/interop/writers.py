@@ -107,7 +107,10 @@ def writers() -> Iterator[tuple[str, Callable[[Any, str], None]]]:
     yield "pyarrow encodings", partial(pq.write_table, use_dictionary=False, column_encoding=encodings)
     yield "pyarrow small pages", partial(pq.write_table, row_group_size=999, data_page_size=200, write_batch_size=7)
     yield "pyarrow full dictionary", partial(pq.write_table, dictionary_pagesize_limit=500, write_page_index=True)
-    yield "pyarrow legacy", partial(pq.write_table, flavor="spark", use_compliant_nested_type=False, store_decimal_as_integer=True)
+    yield (
+        "pyarrow legacy",
+        partial(pq.write_table, flavor="spark", use_compliant_nested_type=False, store_decimal_as_integer=True),
+    )
     for compression in [None, "lz4", "zstd"]:
         for start in [pa.ipc.new_file, pa.ipc.new_stream]:
             yield f"pyarrow {start.__name__} {compression}", partial(with_ipc, start=start, compression=compression)

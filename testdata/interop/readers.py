@@ -1,0 +1,81 @@
+"""DuckDB, pandas and polars read each of krr's tables, as Parquet, CSV and JSON, to the last bit."""
+
+# pyarrow declares types and annotates nothing.
+# mypy: allow-untyped-calls
+
+import json
+import math
+from functools import partial
+from typing import Any
+
+import duckdb
+import pandas as pd
+import pipeline
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+from harness import Checks, Columns, expect_equal, result, shell
+
+
+def plain(value: Any, want: Any) -> Any:
+    """Undoes what a reader must do to nulls and lists."""
+    if isinstance(value, float) and math.isnan(value) or value is pd.NA:
+        return None
+    if isinstance(want, list):
+        return json.loads(value) if isinstance(value, str) else list(value)
+    return value
+
+
+def expect_read(got: Columns, want: Columns) -> None:
+    expect_equal({name: [plain(*pair) for pair in zip(got[name], want[name], strict=True)] for name in got}, want)
+
+
+def from_duckdb(path: str) -> Any:
+    return duckdb.sql(f"from '{path}'").to_arrow_table().to_pydict()
+
+
+READERS: list[tuple[str, str, Any]] = [
+    ("duckdb", "parquet", from_duckdb),
+    ("duckdb", "csv", from_duckdb),
+    ("duckdb", "json", from_duckdb),
+    ("pandas", "parquet", lambda path: pd.read_parquet(path).to_dict("list")),
+    ("pandas", "csv", lambda path: pd.read_csv(path, float_precision="round_trip").to_dict("list")),
+    ("pandas", "json", lambda path: pd.read_json(path, lines=True, precise_float=True, dtype=False).to_dict("list")),
+    ("polars", "parquet", lambda path: pl.read_parquet(path).to_dict(as_series=False)),
+    ("polars", "csv", lambda path: pl.read_csv(path, infer_schema_length=None).to_dict(as_series=False)),
+]
+
+
+def check(kind: str) -> None:
+    want = result(f"krr show {kind}.parquet")
+    shell(f"krr show {kind}.parquet -o {kind}.csv; krr show {kind}.parquet -o {kind}.json")
+    for name, extension, read in READERS:
+        try:
+            expect_read(read(f"{kind}.{extension}"), want)
+        except AssertionError as error:
+            raise AssertionError(f"{name}, {extension}: {error}") from None
+    for name, values in pq.read_table(f"{kind}.parquet").to_pydict().items():
+        assert not any(isinstance(v, float) and math.isnan(v) for v in values), f"{name} holds NaN, not null"
+
+
+def check_awkward() -> None:
+    """Starts from values that krr did not compute."""
+    want: Columns = {
+        "number": [math.inf, -math.inf, None, 0.1, -1e-300],
+        "text": ["-1", 'a,"b"', "猫\nline", None, "<b>"],
+        "list": [[i / 3, 1e22] for i in range(5)],
+    }
+    pq.write_table(pa.table(want), "foreign.parquet")
+    shell("krr show foreign.parquet -o awkward.parquet")
+    expect_equal(result("krr show awkward.parquet"), want)
+    check("awkward")
+    for extension in ("csv", "json"):
+        assert result(f"krr show awkward.{extension}")["number"] == want["number"]
+
+
+def checks() -> Checks:
+    yield "awkward values", check_awkward
+    for kind in pipeline.COMMANDS:
+        yield f"making the {kind} table", partial(pipeline.make, kind)
+    for kind in pipeline.KINDS:
+        yield kind, partial(check, kind)
