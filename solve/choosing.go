@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"runtime/debug"
 
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fits"
@@ -41,7 +40,6 @@ func checkChoosable(ctx context.Context, gram schemas.Gram) error {
 	if err := (fits.Kernel{K: block, Single: gram.Single}).CheckDefinite(ctx, block.Rows); err != nil {
 		return err
 	}
-	debug.FreeOSMemory() // Otherwise the check's matrix adds to the peak.
 	if gram.MeanDiagonal() <= 0 {
 		return errors.New("the kernel is zero on every training row, so no choice of them learns anything; check the features and the kernel")
 	}
