@@ -13,6 +13,7 @@ if [[ ! -d ${1-} ]]; then
   exit 2
 fi
 data=$(cd "$1" && pwd)
+# shellcheck disable=SC2034 # for the experiments
 scripts=$(cd "$(dirname "$0")" && pwd)
 export LC_ALL=C # awk reads and writes decimal points
 

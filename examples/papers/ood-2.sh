@@ -33,5 +33,7 @@ done
 
 krr plot budget-{10,30,100}.parquet -o ag-measures.svg
 krr plot digits.parquet budget-30.parquet -o bc-digits.png
+krr show gram.parquet --format csv | awk -f "$scripts/class-distance.awk" <(krr show budget-30.parquet --format csv) - >distance.csv
+krr plot distance.csv --x weight --x-scale log --y distance --title '(e) Mean distance within the class' -o e-distance.svg
 krr plot overlap-budget-30.parquet -o f-overlap.svg
 krr plot {theory,fits}-{uniform,budget-{10,30,100}}.parquet networks-*.parquet --y eg,error --title 'Learning curves by training measure' -o dhi-curves.svg

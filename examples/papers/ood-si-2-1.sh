@@ -3,7 +3,8 @@
 # shellcheck source-path=SCRIPTDIR source=common.sh
 source "$(dirname "$0")/common.sh"
 
-eights_and_nines | ntk -o gram.parquet
+eights_and_nines -o digits.parquet
+ntk digits.parquet -o gram.parquet
 krr eigen gram.parquet -o spectrum.parquet
 
 for direction in beneficial detrimental; do

@@ -11,8 +11,8 @@ for budget in 10 30 100; do
   krr optimize gram.parquet --samples $budget --ridge 1e-12 --steps "$(size 150 20)" --trials "$(size 100 10)" "${tag[@]}" \
     --trace trace-$budget.parquet -o budget-$budget.parquet
   under=(--train-measure "budget-$budget.parquet")
-  krr eigen gram.parquet "${under[@]}" | krr curve --ridge 1e-12 --samples 3:1000:60 "${tag[@]}" -o theory-$budget.parquet
-  krr simulate gram.parquet "${under[@]}" --ridge 1e-12 --samples 3,10,30,100,300,1000 --trials "$(size 100 10)" "${tag[@]}" -o fits-$budget.parquet
+  krr eigen gram.parquet "${under[@]}" | krr curve --ridge 1e-12 --samples 3:300:50 "${tag[@]}" -o theory-$budget.parquet
+  krr simulate gram.parquet "${under[@]}" --ridge 1e-12 --samples 3,10,30,100,300 --trials "$(size 100 10)" "${tag[@]}" -o fits-$budget.parquet
 done
 
 krr plot trace-{10,30,100}.parquet -o a-convergence.svg

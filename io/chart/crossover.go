@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -72,9 +73,9 @@ func (p part) slope(column string) string {
 	if !p.holds(column) {
 		return ""
 	}
-	text := ", slope " + figure.Number(p.numbers(column)[0], 3)
+	text := fmt.Sprintf(", slope %.3f", p.numbers(column)[0])
 	if p.holds(column + "_se") {
-		text += " ± " + figure.Number(p.numbers(column + "_se")[0], 1)
+		text += fmt.Sprintf(" ± %.3f", math.Ceil(1000*p.numbers(column + "_se")[0])/1000)
 	}
 	return text
 }

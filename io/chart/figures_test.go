@@ -100,5 +100,5 @@ func TestCrossover(t *testing.T) {
 	same(t, "the theory is scaled like the error", figures[1].Series[2].Y, v(0.18, 3.6, 9))
 	law := figures[4].Series[1]
 	same(t, "an exact power law passes through its points", law.Y, v(2e-3, 2e-4))
-	same(t, "its key", law.Quantity, "power law, slope -0.5 ± 0.03")
+	same(t, "its key", law.Quantity, "power law, slope -0.500 ± 0.030")
 }
