@@ -85,8 +85,8 @@ func (o OptimizeOptions) design(seed uint64) fits.Design {
 	return fits.Design{Samples: []int{o.Samples}, Ridges: []float64{*o.Ridge}, Trials: *o.Trials, Seed: seed}
 }
 
-// Optimized is the result of [Optimize]: the measure, with a weight for every point, and the way to it.
-type Optimized struct {
+// OptimizeResult is the result of [Optimize]: the measure, with a weight for every point, and the way to it.
+type OptimizeResult struct {
 	schemas.Measure
 	Trace schemas.Result[schemas.TraceRow]
 }
@@ -98,20 +98,20 @@ type Optimized struct {
 // The prediction fails once the training weight has gathered on few points. So
 // by default the step that did best in real fits is returned, or the start when
 // fresh draws do not confirm the gain.
-func Optimize(ctx context.Context, gram schemas.Gram, options OptimizeOptions) (Optimized, error) {
+func Optimize(ctx context.Context, gram schemas.Gram, options OptimizeOptions) (OptimizeResult, error) {
 	if err := cmp.Or(options.Validate(), gram.Validate()); err != nil {
-		return Optimized{}, err
+		return OptimizeResult{}, err
 	}
 	if gram.Y.Empty() {
-		return Optimized{}, errNoTargets
+		return OptimizeResult{}, errNoTargets
 	}
 	options = options.withDefaults(gram)
 	if err := job.Admit(ctx, optimizeNeed(gram.Points, options)); err != nil {
-		return Optimized{}, err
+		return OptimizeResult{}, err
 	}
 	search, spread, err := newSearch(ctx, gram, options)
 	if err != nil {
-		return Optimized{}, err
+		return OptimizeResult{}, err
 	}
 	run := search.Fixed
 	if options.Steps == nil {
@@ -119,10 +119,10 @@ func Optimize(ctx context.Context, gram schemas.Gram, options OptimizeOptions) (
 	}
 	outcome, err := run(ctx, options.limit())
 	if err != nil {
-		return Optimized{}, err
+		return OptimizeResult{}, err
 	}
 	history := gram.History.Then(optimizeStep(options, outcome, search.Power))
-	return Optimized{
+	return OptimizeResult{
 		Measure: schemas.Measure{ID: gram.ID, Weight: spread(outcome.Weights), Carried: gram.Carried, History: history},
 		Trace:   schemas.Result[schemas.TraceRow]{Rows: outcome.Trace, History: history},
 	}, nil

@@ -44,7 +44,7 @@ func withTestOnlyRows(gram schemas.Gram) schemas.Gram {
 }
 
 // underResult puts an optimised measure on the points.
-func underResult(gram schemas.Gram, o OptimizeOptions, result Optimized) schemas.Gram {
+func underResult(gram schemas.Gram, o OptimizeOptions, result OptimizeResult) schemas.Gram {
 	apply := gram.TrainedOn
 	if o.Test {
 		apply = gram.TestedOn

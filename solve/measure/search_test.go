@@ -25,7 +25,7 @@ func staged(errorOf func(first float64, fresh bool, trial int) float64) Search {
 
 func TestRealFitsChooseTheStep(t *testing.T) {
 	// Ten steps of 0.02 on each logit bring the first weight to 1/(1 + e^−0.4) = 0.599.
-	bowl := func(first float64) float64 { return 1 + 100*math.Pow(first-0.599, 2) }
+	bowl := func(first float64) float64 { return 1 + 100*(first-0.599)*(first-0.599) }
 	for name, c := range map[string]struct {
 		errorOf func(first float64, fresh bool, trial int) float64
 		want    int

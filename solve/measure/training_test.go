@@ -120,7 +120,7 @@ func TestPastTheRankInClosedForm(t *testing.T) {
 func TestRoundingIsRefusedWithARidgeThatWorks(t *testing.T) {
 	const m = 60
 	rng := rand.New(rand.NewPCG(3, 1))
-	rbf := func(a, b []float64) float64 { return math.Exp(-math.Pow(a[0]-b[0], 2)) }
+	rbf := func(a, b []float64) float64 { return math.Exp(-(a[0] - b[0]) * (a[0] - b[0])) }
 	for name, c := range map[string]problem{
 		"at the rank":   {g: gramOf(floats.Dot, normal(rng, m, 5), normal(rng, m, 1)), samples: 5},
 		"smooth kernel": {g: gramOf(rbf, normal(rng, m, 1), normal(rng, m, 1)), samples: 40},
