@@ -1,10 +1,6 @@
 package chart
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/krr-toolkit/krr/io/chart/internal/figure"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -64,41 +60,4 @@ func traces(sheets []*sheet) []figure.Figure {
 		spread.Series = append(spread.Series, p.series(p.numbers("step"), "participation_ratio", quantity{}))
 	}
 	return []figure.Figure{errors, spread}
-}
-
-// chosenColumns draws the columns that the user asked for.
-func (o Options) chosenColumns(sheets []*sheet) []figure.Figure {
-	x := o.X
-	for _, name := range []string{"mode", "step", "id", "ridge_scaled"} {
-		if x == "" && sheets[0].Has(name) {
-			x = name
-		}
-	}
-	if x == "" {
-		x = abscissa(sheets)
-	}
-	for _, s := range sheets {
-		lacks := func(name string) bool { return !s.Has(name) }
-		if lacks(x) {
-			s.fail(fmt.Errorf("no column %q; choose --x from %q", x, s.Names()))
-		}
-		for _, y := range o.Y {
-			if !slices.ContainsFunc(sheets, func(s *sheet) bool { return s.Has(y) }) || !slices.ContainsFunc(o.Y, func(y string) bool { return s.Has(y) }) {
-				s.fail(fmt.Errorf("no column %q; choose --y from %q", y, s.Names()))
-			}
-		}
-	}
-	f := figure.Figure{X: axisOf(x), Y: axisOf(o.Y[0])}
-	if slices.ContainsFunc(o.Y, func(y string) bool { return axisOf(y).Label != f.Y.Label }) {
-		f.Y = figure.Axis{Label: strings.Join(o.Y, ", ")}
-	}
-	key := x
-	if sheets[0].Has("id") {
-		key = "id"
-	}
-	for _, p := range split(sheets, []string{key}) {
-		p.tangled = p.distinct(x) < len(p.rows) || key == "id" && o.Y[0] != "prediction"
-		f.Series = append(f.Series, p.against(x, o.Y...)...)
-	}
-	return []figure.Figure{f}
 }

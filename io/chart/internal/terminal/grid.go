@@ -3,6 +3,7 @@ package terminal
 import (
 	"image/color"
 	"math"
+	"unicode"
 
 	"github.com/krr-toolkit/krr/io/chart/internal/figure"
 )
@@ -52,7 +53,7 @@ func (g grid) dot(x, y float64, colour color.NRGBA) {
 }
 
 func (g grid) stroke(s figure.Stroke) {
-	last := -1
+	end := new(cell)
 	for _, run := range s.Runs() {
 		for i := run[0]; i < run[1]; i++ {
 			if s.Mark.Joined() || s.Mark == figure.Band {
@@ -60,13 +61,13 @@ func (g grid) stroke(s figure.Stroke) {
 			} else {
 				*g.at(s.X[i], s.Y[i]) = cell{symbol: marker(s.Style), colour: s.Colour}
 			}
-			if figure.Inside(s.X[i]) && figure.Inside(s.Y[i]) {
-				last = i
+			if figure.Inside(s.X[i]) && figure.Inside(s.Y[i]) && !unicode.IsLetter(g.at(s.X[i], s.Y[i]).symbol) {
+				end = g.at(s.X[i], s.Y[i])
 			}
 		}
 	}
-	if s.Mark.Joined() && last >= 0 { // a letter at its end tells a line without colour
-		*g.at(s.X[last], s.Y[last]) = cell{symbol: letter(s.Style), colour: s.Colour}
+	if s.Mark.Joined() { // a letter at its end tells a line without colour
+		*end = cell{symbol: letter(s.Style), colour: s.Colour}
 	}
 }
 
