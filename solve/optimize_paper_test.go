@@ -37,7 +37,7 @@ func tangentGram(t *testing.T, dataset schemas.Dataset) schemas.Gram {
 	return succeeded(kernels.Gram(t.Context(), dataset, kernels.Options{Kernel: "ntk"}))
 }
 
-// The figures are those printed in the authors' notebook (github.com/Pehlevan-Group/kernel-ood-generalization), every ten
+// The figures are those printed in the notebook of Canatar et al. (2021), every ten
 // steps. Its last at 25 samples is left out: a numpy port of the notebook does not reproduce it either.
 func TestOptimizeReproducesTheNotebook(t *testing.T) {
 	gram := tangentGram(t, eightsAndNines(t, 1000))
