@@ -52,7 +52,7 @@ type study struct {
 
 // trials returns the number of pairs to fit.
 func (s *study) trials(o CrossoverOptions) int {
-	return cmp.Or(o.Trials, affordableTrials(s.experiment.Flops/4, s.leastTrials, s.mostTrials))
+	return cmp.Or(o.Trials, affordableTrials(s.experiment.Flops/2, s.leastTrials, s.mostTrials))
 }
 
 func (s *study) need(o CrossoverOptions) Need {
@@ -173,7 +173,7 @@ func (s *study) explain(rows []schemas.CrossoverRow, laws scaling.Laws) {
 	if dimension, chi, err := laws.Geometry(s.xi); err != nil {
 		s.step.Warnf("dimension and chi are not resolved: %v", err)
 	} else {
-		s.step.Sayf("λ* ∝ P^%.2f and error ∝ P^%.2f imply d = %.2f ± %.2f, χ = %.2f ± %.2f",
+		s.step.Sayf("λ* ∝ P^%.2f and error ∝ P^%.2f imply d = %.2f ± %.1g, χ = %.2f ± %.1g",
 			laws.Ridge.Value, laws.Error.Value, dimension.Value, dimension.SE, chi.Value, chi.SE)
 	}
 }

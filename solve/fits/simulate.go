@@ -105,13 +105,13 @@ func (d Design) Bytes(points, outputs int) float64 {
 	return Bytes(d.Trials, d.trialBytes(points, outputs)) + 3*job.Doubles(len(d.Samples)*len(d.Ridges), d.Trials)
 }
 
-// TrialFlops estimates the work of one trial. Drawing and scoring count as the products that take as long.
+// TrialFlops estimates the work of one trial. Drawing, solving and scoring count as the products that take as long.
 func (d Design) TrialFlops(points, outputs int) float64 {
 	m, ridges := float64(points), float64(len(d.Ridges))
 	flops := 2000 * (m + float64(d.largest()))
 	for _, size := range d.Samples {
 		n := float64(min(size, points))
-		flops += min(ridges, reductionCost)*n*n*(n/3+50) + ridges*float64(outputs)*m*(2*n+100)
+		flops += min(ridges, reductionCost)*n*n*(n/3+50) + ridges*(2e4*n+float64(outputs)*m*(2*n+100))
 	}
 	return flops
 }

@@ -58,7 +58,7 @@ func Cylinder(model synth.Boundary, kernel kernels.Kernel, sizes []int, seed uin
 		return tallies, nil
 	}
 	top := slices.Max(sizes)
-	return Experiment{sizes, 1, 2 * pairFlops(sizes, tested, 1), pair, func(ridges int) float64 {
+	return Experiment{sizes, 1, 2 * pairFlops(sizes, tested, 1), 1, pair, func(ridges int) float64 {
 		return job.Doubles(top, 4*top+tested) + job.Doubles(len(sizes)*ridges+2*model.Features(), tested+2*top)
 	}}
 }

@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -12,11 +13,18 @@ import (
 	"github.com/krr-toolkit/krr/solve/fits"
 )
 
+// poolGroups is the number of groups that a pool's points are dealt into, for the bootstrap.
+const poolGroups = 32
+
 // Pool fits pairs of training sets that share no point, and tests them on points that neither holds.
 // Its Scale is 1 until the caller sets it.
 func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experiment {
 	top, points, outputs := slices.Max(sizes), task.Y.Rows, task.Y.Cols
 	task.Holdout = true
+	judge := judge{task.Y, task.Classes, poolGroups, rand.New(rand.NewPCG(seed, math.MaxUint64-1)).Perm(points)}
+	for i := range judge.groupOf {
+		judge.groupOf[i] %= poolGroups
+	}
 	pair := func(ctx context.Context, trial int, ridges []float64) (tallies []Tally, err error) {
 		drawn := task.Draw(2*top, seed, trial).Rows
 		var predictors fits.Predictors
@@ -34,12 +42,12 @@ func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experime
 		for s, size := range sizes {
 			q := task.TestWeights(drawn[:2*size])
 			for r := range ridges {
-				tallies = append(tallies, compare(task, q, predictors.Of(f[0], s, r), predictors.Of(f[1], s, r), task.Classes))
+				tallies = judge.compare(tallies, q, predictors.Of(f[0], s, r), predictors.Of(f[1], s, r))
 			}
 		}
 		return tallies, nil
 	}
-	return Experiment{sizes, 1, pairFlops(sizes, points, outputs), pair, func(ridges int) float64 {
+	return Experiment{sizes, 1, pairFlops(sizes, points, outputs), poolGroups, pair, func(ridges int) float64 {
 		return 3*job.Doubles(top, top) + 2*job.Doubles(len(sizes)*ridges*outputs, points+2*top)
 	}}
 }
@@ -58,7 +66,7 @@ func Line(model synth.Boundary, bandwidth float64, sizes []int, seed uint64) Exp
 	const cells = 500
 	top := slices.Max(sizes)
 	test := model.Cells(cells, 1e-3/float64(top))
-	task := fits.Task{Y: dense.Wrap(2*cells, 1, test.Y)}
+	judge := judge{dense.Wrap(2*cells, 1, test.Y), true, 1, make([]int, 2*cells)}
 	pair := func(ctx context.Context, trial int, ridges []float64) (tallies []Tally, err error) {
 		for _, size := range sizes {
 			var f [2]dense.Matrix
@@ -70,7 +78,7 @@ func Line(model synth.Boundary, bandwidth float64, sizes []int, seed uint64) Exp
 				f[side] = boundary.Fit(x, y, test.X, ridges, bandwidth)
 			}
 			for r := range ridges {
-				tallies = append(tallies, compare(task, test.Weight, f[0].View(r, 0, 1, 2*cells), f[1].View(r, 0, 1, 2*cells), true))
+				tallies = judge.compare(tallies, test.Weight, f[0].View(r, 0, 1, 2*cells), f[1].View(r, 0, 1, 2*cells))
 			}
 		}
 		return tallies, ctx.Err()
@@ -79,6 +87,6 @@ func Line(model synth.Boundary, bandwidth float64, sizes []int, seed uint64) Exp
 	for _, size := range sizes {
 		flops += 2000 * usualRidges * float64(size+2*cells)
 	}
-	return Experiment{sizes, 1, flops, pair, func(ridges int) float64 { return job.Doubles(top, 4) + job.Doubles(5*ridges, 2*cells) }}
+	return Experiment{sizes, 1, flops, 1, pair, func(ridges int) float64 { return job.Doubles(top, 4) + job.Doubles(5*ridges, 2*cells) }}
 }
 

@@ -31,7 +31,8 @@ func (l Laws) Geometry(xi float64) (dimension, chi Estimate, err error) {
 	case math.IsNaN(a.SE + b.SE):
 		err = errors.New("the exponents have no standard errors; use more --trials")
 	case !(-a.Value > 4*a.SE):
-		err = fmt.Errorf("λ* does not clearly fall with the samples (exponent %.2f ± %.2f), as is usual in high dimension", a.Value, a.SE)
+		err = fmt.Errorf("λ* does not clearly fall with the samples: its exponent, %.2f ± %.2f, is not four standard errors below 0, "+
+			"as is usual in high dimension or with few rows near the boundary", a.Value, a.SE)
 	case !(-b.Value > 4*b.SE):
 		err = fmt.Errorf("the ridgeless error does not clearly fall with the samples (exponent %.2f ± %.2f)", b.Value, b.SE)
 	case dimension.Value+2*dimension.SE < 0.75 || chi.Value+2*chi.SE < -0.25:

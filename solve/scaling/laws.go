@@ -29,19 +29,16 @@ type Laws struct {
 	covariance float64
 }
 
-// Laws fits the power laws, and resamples whole trials for their uncertainty.
+// Laws fits the power laws, and resamples the trials and the test points for their uncertainty.
 func (s Sweep) Laws(rng *rand.Rand) Laws {
 	const resamples = 400
-	stars, ridgeless := s.landmarks()
+	mean := average(s.Trials)
+	stars, ridgeless := s.landmarks(mean)
 	laws := Laws{Ridge: PowerLaw(s.Sizes, stars), Error: PowerLaw(s.Sizes, ridgeless), sizes: s.Sizes}
 	starsAgain := make([][]float64, len(s.Sizes))
 	var ridgeSlopes, errorSlopes []float64
-	again := Sweep{s.Sizes, s.Ridges, make([][]Tally, len(s.Trials))}
 	for range resamples {
-		for i := range again.Trials {
-			again.Trials[i] = s.Trials[rng.IntN(len(s.Trials))]
-		}
-		stars, ridgeless := again.landmarks()
+		stars, ridgeless := s.landmarks(s.resample(mean, rng))
 		for i, star := range stars {
 			starsAgain[i] = append(starsAgain[i], star)
 		}
@@ -56,9 +53,29 @@ func (s Sweep) Laws(rng *rand.Rand) Laws {
 	return laws
 }
 
+// resample returns the mean tallies of trials drawn with replacement, changed by the factor that drawing the
+// groups of test points makes. More trials on one pool cannot average away the luck of its few boundary points.
+func (s Sweep) resample(mean []Tally, rng *rand.Rand) []Tally {
+	redraw := func(lists [][]Tally) []Tally {
+		drawn := make([][]Tally, len(lists))
+		for i := range drawn {
+			drawn[i] = lists[rng.IntN(len(lists))]
+		}
+		return average(drawn)
+	}
+	again := redraw(s.Trials)
+	if len(s.Groups) > 1 {
+		for i, g := range redraw(s.Groups) {
+			t, m := again[i], mean[i]
+			again[i] = Tally{t.Error * g.Error / m.Error, t.Disputed * g.Disputed / m.Disputed, t.Spread * g.Spread / m.Spread}
+		}
+	}
+	return again
+}
+
 // landmarks returns λ* and the ridgeless error at each size.
-func (s Sweep) landmarks() (stars, ridgeless []float64) {
-	for _, row := range s.Mean() {
+func (s Sweep) landmarks(mean []Tally) (stars, ridgeless []float64) {
+	for _, row := range s.bySize(mean) {
 		stars, ridgeless = append(stars, halfway(s.Ridges, row)), append(ridgeless, row[0].Error)
 	}
 	return stars, ridgeless

@@ -103,7 +103,8 @@ func TestStarOffTheGridIsUnknown(t *testing.T) {
 }
 
 func TestAgreementMustLastToTheLargestRidge(t *testing.T) {
-	s := Sweep{[]int{10}, []float64{0, 1, 2, 3}, [][]Tally{{{Error: 1}, {Error: 1}, {Error: 0.8}, {Error: 1}}, {{Error: 1}, {Error: 1}, {Error: 1.2}, {Error: 1}}}}
+	s := Sweep{Sizes: []int{10}, Ridges: []float64{0, 1, 2, 3},
+		Trials: [][]Tally{{{Error: 1}, {Error: 1}, {Error: 0.8}, {Error: 1}}, {{Error: 1}, {Error: 1}, {Error: 1.2}, {Error: 1}}}}
 	near(t, "the ridge", s.Agrees(0, []float64{1, 1.2, 1.3, 0.91}), 2, 0)
 	near(t, "the ridge", s.Agrees(0, []float64{1, 1, 1, 1}), 0, 0)
 	if got := s.Agrees(0, []float64{1, 1, 1, 2}); !math.IsNaN(got) {
@@ -113,7 +114,7 @@ func TestAgreementMustLastToTheLargestRidge(t *testing.T) {
 
 func TestSeveralClassesAreDisputedWhereTheLargestOutputsDiffer(t *testing.T) {
 	first, second := dense.Wrap(2, 3, []float64{1, 0, 0, 0, 1, 0}), dense.Wrap(2, 3, []float64{0.5, 0.1, 0, 0, 0.5, 1})
-	got := compare(fits.Task{Y: first}, []float64{0.75, 0.25}, first.Transposed(), second.Transposed(), true)
+	got := judge{first, true, 1, []int{0, 0}}.compare(nil, []float64{0.75, 0.25}, first.Transposed(), second.Transposed())[0]
 	near(t, "the disputed weight", got.Disputed, 0.25, 0)
 	near(t, "σ_f", got.SigmaF(), 1.25, 1e-15)
 }

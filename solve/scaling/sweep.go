@@ -22,20 +22,38 @@ type Tally struct {
 // SigmaF returns σ_f, the mean of ‖f₁ − f₂‖² where the classes differ. It is NaN if they never do.
 func (t Tally) SigmaF() float64 { return t.Spread / t.Disputed }
 
-// compare tallies predictions that have a row for each output and a column for each point, under q.
-func compare(task fits.Task, q []float64, first, second dense.Matrix, classes bool) Tally {
-	t := Tally{Error: (task.Score(first, q).Error + task.Score(second, q).Error) / 2}
+func (t *Tally) add(share float64, u Tally) {
+	t.Error, t.Disputed, t.Spread = t.Error+share*u.Error, t.Disputed+share*u.Disputed, t.Spread+share*u.Spread
+}
+
+// judge compares predictors at test points, which are dealt into groups.
+type judge struct {
+	y       dense.Matrix
+	classes bool
+	groups  int
+	groupOf []int
+}
+
+// compare appends each group's tally under q. The predictions have a row for each output and a column for each point.
+func (j judge) compare(tallies []Tally, q []float64, first, second dense.Matrix) []Tally {
+	tallies = append(tallies, make([]Tally, j.groups)...)
+	byGroup := tallies[len(tallies)-j.groups:]
 	for i, weight := range q {
-		if !classes || weight == 0 || fits.Class(first, i) == fits.Class(second, i) {
+		if weight == 0 {
 			continue
 		}
-		t.Disputed += weight
-		for c := range first.Rows {
-			gap := first.At(c, i) - second.At(c, i)
-			t.Spread += weight * gap * gap
+		var point Tally
+		for c, y := range j.y.Row(i) {
+			a, b := first.At(c, i), second.At(c, i)
+			point.Error += ((a-y)*(a-y) + (b-y)*(b-y)) / 2
+			point.Spread += (a - b) * (a - b)
 		}
+		if point.Disputed = 1; !j.classes || fits.Class(first, i) == fits.Class(second, i) {
+			point.Disputed, point.Spread = 0, 0
+		}
+		byGroup[j.groupOf[i]].add(weight, point)
 	}
-	return t
+	return tallies
 }
 
 // Experiment is a source of pairs of fits.
@@ -43,7 +61,9 @@ type Experiment struct {
 	Sizes []int   // ascending
 	Scale float64 // the kernel's mean diagonal
 	Flops float64 // a trial's work, or the products that take as long
-	// pair returns one trial's tallies, for each size and, within it, each ridge.
+	// groups counts the groups of test points. It is 1 when they stand for a model exactly.
+	groups int
+	// pair returns one trial's tallies, by size, ridge and group.
 	pair func(ctx context.Context, trial int, ridges []float64) ([]Tally, error)
 	// bytes returns a trial's memory at so many ridges.
 	bytes func(ridges int) float64
@@ -51,7 +71,7 @@ type Experiment struct {
 
 // Bytes returns the peak memory of Run on so many ridges.
 func (e Experiment) Bytes(trials, ridges int) float64 {
-	return fits.Bytes(trials, e.bytes(ridges)) + 3*job.Doubles(trials, len(e.Sizes)*ridges)
+	return fits.Bytes(trials, e.bytes(ridges)) + 3*job.Doubles(trials, len(e.Sizes)*ridges*(1+e.groups))
 }
 
 // Sweep holds the tallies of every trial.
@@ -59,16 +79,30 @@ type Sweep struct {
 	Sizes  []int
 	Ridges []float64 // ascending, from 0
 	Trials [][]Tally // each by size and, within it, ridge
+	// Groups holds the same for each group of test points, as if it were all of them.
+	Groups [][]Tally
 }
 
 // Run fits so many pairs at every size, at ridge 0 and the given ridges, which are positive and ascend.
 func (e Experiment) Run(ctx context.Context, trials int, ridges []float64) (Sweep, error) {
-	s := Sweep{e.Sizes, append([]float64{0}, ridges...), make([][]Tally, trials)}
-	err := fits.Each(ctx, trials, e.bytes(len(s.Ridges)), func(ctx context.Context, trial int) (err error) {
-		s.Trials[trial], err = e.pair(ctx, trial, s.Ridges)
+	ridges = append([]float64{0}, ridges...)
+	found := make([][]Tally, trials)
+	if err := fits.Each(ctx, trials, e.bytes(len(ridges)), func(ctx context.Context, trial int) (err error) {
+		found[trial], err = e.pair(ctx, trial, ridges)
 		return err
-	})
-	return s, err
+	}); err != nil {
+		return Sweep{}, err
+	}
+	cells := len(e.Sizes) * len(ridges)
+	blank := func(n int) [][]Tally { return slices.Collect(slices.Chunk(make([]Tally, n*cells), cells)) }
+	s := Sweep{e.Sizes, ridges, blank(trials), blank(e.groups)}
+	for trial, tallies := range found {
+		for i, t := range tallies {
+			s.Trials[trial][i/e.groups].add(1, t)
+			s.Groups[i%e.groups][i/e.groups].add(float64(e.groups)/float64(trials), t)
+		}
+	}
+	return s, nil
 }
 
 // The default grid of ridges.
@@ -113,15 +147,20 @@ func (s Sweep) plateau() int {
 }
 
 // Mean returns the mean tally over the trials, by size and ridge. Its σ_f pools the sums of all pairs.
-func (s Sweep) Mean() [][]Tally {
-	sums, share := make([]Tally, len(s.Sizes)*len(s.Ridges)), 1/float64(len(s.Trials))
-	for _, trial := range s.Trials {
-		for i, t := range trial {
-			sum := &sums[i]
-			sum.Error, sum.Disputed, sum.Spread = sum.Error+share*t.Error, sum.Disputed+share*t.Disputed, sum.Spread+share*t.Spread
+func (s Sweep) Mean() [][]Tally { return s.bySize(average(s.Trials)) }
+
+func (s Sweep) bySize(tallies []Tally) [][]Tally {
+	return slices.Collect(slices.Chunk(tallies, len(s.Ridges)))
+}
+
+func average(lists [][]Tally) []Tally {
+	mean, share := make([]Tally, len(lists[0])), 1/float64(len(lists))
+	for _, list := range lists {
+		for i, t := range list {
+			mean[i].add(share, t)
 		}
 	}
-	return slices.Collect(slices.Chunk(sums, len(s.Ridges)))
+	return mean
 }
 
 // ErrorSE returns the standard error of the mean error at a size and ridge, by index.
