@@ -19,7 +19,8 @@ func (b *builder) answers(ctx context.Context, p *schemas.Points) (err error) {
 			return err
 		}
 	}
-	coded := b.one(target) < 0 || len(b.Positive) > 0 || b.ownY && p.HasClasses()
+	// A dataset table's one-hot y is coded afresh for the classes that are left.
+	coded := b.one(target) < 0 || len(b.Positive) > 0 || b.ownY && p.Y.Cols > 1 && p.HasClasses()
 	i := b.one(label)
 	if i >= 0 {
 		b.step.Set("label", b.slots[i].Name)

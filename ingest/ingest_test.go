@@ -214,6 +214,7 @@ func TestRefusals(t *testing.T) {
 		`row 1: column "b" is "$1"`:                    {with(words("b", "$1 $2.5 $12 $7")), Options{}},
 		`has both "Male" and "male"`:                   {with(words("b", "male Male female male")), Options{}},
 		`has class "cow"; the classes are "cat"`:       {with(words("y", "cat dog cat dog")), Options{Label: "y", Classes: []string{"cat", "cow"}}},
+		`there is a target too`:                        {with(numbers("y", 1, 2, 3, 4), words("c", "u v u v")), Options{Target: y, Label: "c", Positive: []string{"u"}}},
 		`need classes`:                                 {with(), Options{Classes: y}},
 		`cannot be among --features`:                   {with(numbers("y", 1, 2, 3, 4)), Options{Target: y, Features: y}},
 		`no column is left`:                            {with(), Options{Target: []string{"alcohol"}}},

@@ -113,6 +113,9 @@ func newPlan(train *stream, testApart bool, o Options) (*plan, error) {
 	if p.one(label) < 0 && len(o.Classes)+len(o.Positive) > 0 {
 		return nil, errors.New("--classes and --positive need classes; name their column with --label, or their file with --label-file")
 	}
+	if p.one(target) >= 0 && !p.ownY && len(o.Positive) > 0 {
+		return nil, errors.New("--positive makes two classes to predict, and there is a target too; give one of them")
+	}
 	return p, nil
 }
 

@@ -20,7 +20,7 @@ func damaged(err error) error {
 
 // decompress returns the contents of a compressed input, and nil for any other.
 func (s *Source) decompress(in *file.Input) (_ io.Reader, err error) {
-	u := &unpacker{packed: &counter{Reader: in}}
+	u := &unpacker{packed: s.counted(in)}
 	switch start, _ := in.Peek(10); {
 	case startsWith(in, "\x1f\x8b"):
 		u.from, err = gzip.NewReader(u.packed)

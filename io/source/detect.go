@@ -68,7 +68,7 @@ func (s *Source) open(ctx context.Context, in *file.Input, name string, depth in
 			return ingest.Header{}, nil, errors.New("it is " + f.advice)
 		}
 	}
-	return openText(in, s.options)
+	return openText(s.counted(in), s.options)
 }
 
 // wrap makes an input of what a decompressor yields.
@@ -101,7 +101,7 @@ func (s *Source) openZip(ctx context.Context, in *file.Input, depth int) (ingest
 	case slices.ContainsFunc(members, func(f *zip.File) bool { return f.Name == "xl/workbook.xml" }):
 		return s.openWorkbook(ctx, data, unpacked)
 	case len(members) > 0 && !slices.ContainsFunc(members, func(f *zip.File) bool { return path.Ext(f.Name) != ".npy" }):
-		return openNpz(members)
+		return openNpz(members, s.member)
 	case len(members) != 1:
 		return ingest.Header{}, nil, fmt.Errorf("it is a zip archive of %s; unpack it and name those to read", plural(len(members), "file"))
 	}

@@ -100,6 +100,21 @@ func TestNpz(t *testing.T) {
 	same(t, "chosen", mustLoad(t, data, ingest.Options{Features: []string{"x_test"}}).X.Data, []float64{5, 6})
 	_, err := load(t.Context(), data, Options{}, ingest.Options{Features: []string{"x_test"}, Label: "y"})
 	fails(t, err, "choose arrays of one length")
+
+	path := filepath.Join(t.TempDir(), "data.npz")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	in := ingest.Of(Open(path+":x", Options{}))
+	in.Test.Sources = []ingest.Source{Open(path+":x_test", Options{})}
+	if d, err = ingest.Dataset(t.Context(), in, ingest.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	same(t, "one array each", d.X.Data, []float64{1, 2, 3, 4, 5, 6})
+	absent := Open(path+":z", Options{})
+	defer absent.Close()
+	_, err = absent.Header(t.Context())
+	fails(t, err, `no array "z"`)
 }
 
 func TestCIFAR(t *testing.T) {

@@ -50,6 +50,9 @@ func FuzzNumber(f *testing.F) {
 
 func TestNumbersRoundCorrectly(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 { // on and beside the ties between neighbouring floats
+		checkNumber(t, fmt.Sprint(1<<52+random.Uint64N(1<<52), []string{".5", ".500", ".501", ".499"}[random.IntN(4)]))
+	}
 	for range 20_000 {
 		v := random.NormFloat64() * math.Pow(10, float64(random.IntN(50)-25))
 		checkNumber(t, strconv.FormatFloat(v, "efg"[random.IntN(3)], random.IntN(22)-1, 64))

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -75,11 +76,20 @@ func openNpy(in io.Reader) (ingest.Header, reader, error) {
 }
 
 // openNpz makes a column of each array. Those that cannot be read, or have
-// another length than the largest, are set aside.
-func openNpz(members []*zip.File) (ingest.Header, reader, error) {
+// another length than the largest, are set aside. only names the one to read, if any.
+func openNpz(members []*zip.File, only string) (ingest.Header, reader, error) {
+	var names []string
+	for _, member := range members {
+		names = append(names, strings.TrimSuffix(member.Name, ".npy"))
+	}
+	if i := slices.Index(names, only); i >= 0 {
+		members, names = members[i:i+1], names[i:i+1]
+	} else if only != "" {
+		return ingest.Header{}, nil, fmt.Errorf("there is no array %q; the arrays are %q", only, names)
+	}
 	all, largest := make(arrays, len(members)), &array{}
 	for i, member := range members {
-		name := strings.TrimSuffix(member.Name, ".npy")
+		name := names[i]
 		data, err := member.Open()
 		if err != nil {
 			return ingest.Header{}, nil, damaged(err)

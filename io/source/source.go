@@ -7,10 +7,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -38,10 +41,16 @@ type Source struct {
 	partition []schemas.Column
 	in        *file.Input
 	read      reader
+	member    string // the one array wanted of an npz file
+	size      int64  // of the file, and consumed how much of it has been read as a stream
+	consumed  counter
 	release   []func()
 }
 
-// Open returns the source at a path, or stdin for "" and "-". Close it after use.
+var npzMember = regexp.MustCompile(`^(.*\.npz):([^/\\]+)$`)
+
+// Open returns the source at a path, or stdin for "" and "-". A path such as
+// data.npz:x_test is one array of an npz file. Close the source after use.
 func Open(path string, options Options) *Source { return &Source{path: path, options: options} }
 
 // From returns a source that reads an input. Closing it leaves the input open.
@@ -60,13 +69,24 @@ func (s *Source) Name() string {
 // Header opens the file and describes its columns.
 func (s *Source) Header(ctx context.Context) (header ingest.Header, err error) {
 	if s.in == nil {
-		if s.in, err = file.Open(s.path); err != nil {
+		path := s.path
+		if m := npzMember.FindStringSubmatch(path); m != nil {
+			path, s.member = m[1], m[2]
+		}
+		if s.in, err = file.Open(path); err != nil {
 			return header, err
 		}
 		in := s.in
 		s.onClose(func() { in.Close() })
+		if info, err := os.Stat(path); err == nil {
+			s.size = info.Size()
+		}
 	}
+	s.consumed = counter{Reader: s.in}
 	header, s.read, err = s.open(ctx, s.in, strings.ToLower(s.path), 0)
+	if header.Rows > 0 { // the rows are then the better measure of progress
+		s.size = 0
+	}
 	if err == nil && len(s.partition) > 0 && len(header.Fields) > 0 {
 		header, s.read = withPartition(header, s.read, s.partition)
 	}
@@ -81,8 +101,18 @@ func (s *Source) Read(ctx context.Context, uses []ingest.Use) (ingest.Batch, err
 	batch, err := s.read(ctx, uses)
 	if errors.Is(err, io.EOF) {
 		s.Close()
+	} else if err == nil && s.size > 64<<20 && s.consumed.bytes > 0 {
+		err = job.Progress(ctx, "reading", float64(s.consumed.bytes)/float64(s.size))
 	}
 	return batch, err
+}
+
+// counted returns a reader of an input that counts its bytes, towards the progress if it is the file itself.
+func (s *Source) counted(in *file.Input) *counter {
+	if in == s.in {
+		return &s.consumed
+	}
+	return &counter{Reader: in}
 }
 
 func (s *Source) onClose(release func()) { s.release = append(s.release, release) }
