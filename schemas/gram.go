@@ -25,10 +25,10 @@ func (g Gram) Table() Table {
 	return Table{Columns: append(g.columns(k), Ints("position", Sequence(g.Len()))), History: g.History}
 }
 
-// MeanDiagonal returns the mean of K(x, x) under the training measure: the kernel's scale.
+// MeanDiagonal returns the mean of K(x, x) under the original training measure: the kernel's scale.
 func (g Gram) MeanDiagonal() float64 {
 	sum := 0.0
-	for i, p := range g.TrainMeasure() {
+	for i, p := range g.OriginalMeasure() {
 		sum += p * g.K.At(i, i)
 	}
 	return sum

@@ -43,7 +43,7 @@ func (m Measure) Validate() error {
 // TrainedOn returns the points under another training measure. The test measure stays as it was.
 func (p Points) TrainedOn(m Measure) (Points, error) {
 	weights, err := p.weigh(m)
-	p.TestWeight, p.TrainWeight = p.TestMeasure(), weights
+	p.Original, p.TestWeight, p.TrainWeight = p.OriginalMeasure(), p.TestMeasure(), weights
 	return p, err
 }
 

@@ -22,6 +22,8 @@ type Points struct {
 	TestWeight []float64
 	// Carried holds "label", if there is one, and the kept columns.
 	Carried []Column
+	// Original is the training measure that TrainedOn replaced, or nil. Tables do not hold it.
+	Original Weights
 }
 
 // Reserved reports whether a name has its own meaning in a dataset or gram table, so that no kept column may take it.
@@ -48,7 +50,7 @@ func (p Points) HasClasses() bool {
 // Take returns the given points, in the given order.
 func (p Points) Take(rows []int) Points {
 	out := Points{ID: take(p.ID, rows), Y: takeRows(p.Y, rows),
-		TrainWeight: take(p.TrainWeight, rows), TestWeight: take(p.TestWeight, rows)}
+		TrainWeight: take(p.TrainWeight, rows), TestWeight: take(p.TestWeight, rows), Original: take(p.Original, rows)}
 	for _, c := range p.Carried {
 		out.Carried = append(out.Carried, c.Take(rows))
 	}

@@ -24,6 +24,8 @@ type Spectrum struct {
 	Points *Points
 	// Shifted says that the test measure is not the training measure.
 	Shifted bool
+	// MeanDiagonal is the kernel's scale, which the default ridge follows. Zero stands for the sum of the eigenvalues.
+	MeanDiagonal float64
 
 	// Exact says that the spectrum is a model's, not a sample's, so that its curve holds at every size.
 	Exact bool
@@ -55,6 +57,9 @@ func (s Spectrum) Table() Table {
 		Floats("multiplicity", multiplicity), Floats("cumulative_power", cumulativeShare(power)),
 		Lists("coefficient", s.Coefficient), Lists("vector", s.Vector), Floats("overlap", s.Overlap),
 		Ints("modes", slices.Repeat([]int64{int64(n)}, n)), Bools("shifted", slices.Repeat([]bool{s.Shifted}, n))}
+	if s.MeanDiagonal != 0 {
+		columns = append(columns, Floats("mean_diagonal", slices.Repeat([]float64{s.MeanDiagonal}, n)))
+	}
 	if s.Exact {
 		columns = append(columns, Floats("tail_trace", slices.Repeat([]float64{s.TailTrace}, n)),
 			Floats("untrained_error", slices.Repeat([]float64{s.UntrainedError}, n)))
@@ -86,7 +91,7 @@ func SpectrumFrom(t Table) (Spectrum, error) {
 		Eigenvalue: d.numbers("eigenvalue"), Power: d.numbers("power"), Multiplicity: d.numbers("multiplicity"),
 		Coefficient: d.matrix("coefficient"), Vector: d.matrix("vector"), Shifted: d.constant("shifted") != 0,
 		Overlap: d.numbers("overlap"), TailTrace: d.constant("tail_trace"), UntrainedError: d.constant("untrained_error"),
-		History: t.History,
+		MeanDiagonal: d.constant("mean_diagonal"), History: t.History,
 	}
 	// A spectrum that no pool is known to have made was written from a model.
 	s.Exact = t.Has("tail_trace") || !t.Has("modes") && !t.Has("vector") && t.Points == nil
@@ -144,6 +149,7 @@ func (s Spectrum) Validate() error {
 	}
 	return cmp.Or(
 		checkNonNegative("tail_trace", s.TailTrace), checkNonNegative("untrained_error", s.UntrainedError),
+		checkNonNegative("mean_diagonal", s.MeanDiagonal),
 		checkLength("coefficient", s.Coefficient.Rows, n), checkFinite("coefficient", s.Coefficient),
 		checkLength("vector", s.Vector.Rows, n), checkFinite("vector", s.Vector), s.checkPoints())
 }

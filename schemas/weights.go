@@ -19,6 +19,15 @@ func (p Points) TrainMeasure() Weights {
 	return normalise(p.TrainWeight)
 }
 
+// OriginalMeasure returns the training measure from before any override. Defaults
+// follow it, so that two training measures are compared at the same ridge.
+func (p Points) OriginalMeasure() Weights {
+	if p.Original == nil {
+		return p.TrainMeasure()
+	}
+	return p.Original
+}
+
 // TestMeasure returns q, the chance of being tested on each point.
 func (p Points) TestMeasure() Weights {
 	if p.TestWeight == nil {

@@ -52,7 +52,7 @@ func Curve(ctx context.Context, spectrum schemas.Spectrum, options CurveOptions)
 		options.Samples = defaultSizes(trustedSize(spectrum))
 	}
 	if len(options.Ridges) == 0 && !options.BestRidge {
-		options.Ridges = []float64{defaultRidge(modesOf(spectrum).Trace())}
+		options.Ridges = []float64{defaultRidge(cmp.Or(spectrum.MeanDiagonal, modesOf(spectrum).Trace()))}
 	}
 	cases, err := f.cases(ctx, options.Samples, options.Ridges)
 	if err != nil {

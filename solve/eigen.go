@@ -32,6 +32,7 @@ func Eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schema
 	if err := job.Admit(ctx, EigenNeed(gram.Points, options)); err != nil {
 		return schemas.Spectrum{}, err
 	}
+	scale := gram.MeanDiagonal()
 	if !options.Overwrite {
 		gram.K = gram.K.Clone()
 	}
@@ -44,7 +45,7 @@ func Eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schema
 		return schemas.Spectrum{}, err
 	}
 	spectrum := schemas.Spectrum{Eigenvalue: modes.Eigenvalue, Coefficient: modes.Coefficient, Vector: modes.Vector,
-		Points: &gram.Points, Shifted: gram.Shifted()}
+		Points: &gram.Points, Shifted: gram.Shifted(), MeanDiagonal: scale}
 	for mode := range spectrum.Coefficient.Rows {
 		a := spectrum.Coefficient.Row(mode)
 		spectrum.Power = append(spectrum.Power, floats.Dot(a, a))

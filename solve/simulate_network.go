@@ -114,7 +114,7 @@ func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *sc
 // meanDiagonal returns the NTK's mean diagonal. That is affine in ‖x‖², so one point of the mean square length gives it.
 func (o NetworkOptions) meanDiagonal(ctx context.Context, data schemas.Dataset) (float64, error) {
 	square, typical := 0.0, dense.New(1, data.X.Cols)
-	for i, p := range data.TrainMeasure() {
+	for i, p := range data.OriginalMeasure() {
 		square += p * simd.Dot(data.X.Row(i), data.X.Row(i))
 	}
 	typical.Set(0, 0, math.Sqrt(square))
