@@ -57,9 +57,10 @@ func (c *cursor) bind(p *plan, planned bool) error {
 		if s.role == unused {
 			continue
 		}
-		// Repeated names can only be matched by their places.
+		// Columns with no names, or with the same one, can only be matched by their places.
+		placed := c.header.Nameless && c.fieldCount > 0 && (s.role != testWeight || !p.testApart)
 		switch found := d.matches(s.Name); {
-		case planned || c.header.Nameless && c.fieldCount > 0 && !(s.role == testWeight && p.testApart) || len(found) > 1 && slices.Contains(found, s.field):
+		case planned || placed || len(found) > 1 && slices.Contains(found, s.field):
 			c.fields[i] = s.field
 		case len(found) == 1:
 			c.fields[i] = found[0]

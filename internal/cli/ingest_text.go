@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -53,7 +54,7 @@ type delimiter byte
 
 func (d *delimiter) UnmarshalText(text []byte) error {
 	*d = map[string]delimiter{"tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "semicolon": ';'}[string(text)]
-	if len(text) == 1 && strings.Contains(" \t,;|:~^/\\!@&*=\x01\x1f", string(text)) {
+	if len(text) == 1 && bytes.ContainsAny(text, " \t,;|:~^/\\!@&*=\x01\x1f") {
 		*d = delimiter(text[0])
 	}
 	if *d == 0 {
