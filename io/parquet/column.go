@@ -7,13 +7,10 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// newColumn allocates a field's rows. Width is the length of its lists.
+// newColumn allocates the rows of a field that is not Float. Width is the length of its lists.
 func newColumn(f Field, rows, width int) schemas.Column {
 	c := schemas.Column{Name: f.Name, Type: f.Type, Single: f.single && f.Type == schemas.List}
 	switch f.Type {
-	case schemas.Float:
-		c.Floats = make([]float64, rows)
-		return c
 	case schemas.Int:
 		c.Ints = make([]int64, rows)
 	case schemas.Bool:

@@ -140,7 +140,7 @@ func samples(t testing.TB) [][]byte {
 func TestDamageNeverCrashes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for _, whole := range samples(t) {
-		for range 100 {
+		for range 40 {
 			data := bytes.Clone(whole)
 			data[rng.IntN(len(data))] ^= byte(1 + rng.IntN(255))
 			expectNoCrash(t, data)

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/schemas"
@@ -149,10 +150,21 @@ func (p *pass) batchRows(g group) int {
 	return max(1, batchCells/max(1, p.cellsInRow()))
 }
 
-// newColumns shares the clearing of fresh memory among the threads.
+// newColumns cuts the Float columns from one matrix, which gets huge pages, and so few page faults.
 func (p *pass) newColumns(rows int) []schemas.Column {
 	columns := make([]schemas.Column, len(p.fields))
-	parallel.Rows(len(columns), rows, func(j int) { columns[j] = newColumn(p.all[p.fields[j]], rows, max(0, p.widths[j])) })
+	var floats []int
+	for j, i := range p.fields {
+		if f := p.all[i]; f.Type == schemas.Float {
+			floats = append(floats, j)
+		} else {
+			columns[j] = newColumn(f, rows, max(0, p.widths[j]))
+		}
+	}
+	slab := dense.New(len(floats), rows)
+	for n, j := range floats {
+		columns[j] = schemas.Floats(p.all[p.fields[j]].Name, slab.Row(n))
+	}
 	return columns
 }
 
