@@ -65,7 +65,7 @@ func (s *study) onCylinder(model synth.Boundary, bandwidth float64, sizes []int,
 	}
 	kernel, err := kernels.New(kernels.Options{Bandwidth: kernels.Bandwidth{Value: bandwidth}}, model.Features(), 0)
 	trained := 3 * max(slices.Max(sizes), 500)
-	s.experiment, s.leastTrials, s.mostTrials = scaling.Cylinder(model, kernel, sizes, seed), 24, 100
+	s.experiment, s.leastTrials, s.mostTrials = scaling.Cylinder(model, kernel, sizes, seed), 30, 100
 	s.theory = Need{Bytes: 3*job.Doubles(trained+poolTested, trained+poolTested) + job.Doubles(trained+poolTested, 2*model.Features()),
 		Flops: 16.0 / 3 * math.Pow(float64(trained), 3)}
 	s.predict = func(ctx context.Context, cases []fresh.Case) ([]float64, error) {

@@ -14,7 +14,9 @@ def simulate(bench: Bench, flags: str) -> Measured:
     """The whole process, which reads the gram table from a file."""
     name = f"gram-{SIZE}.parquet"
     bench.make(name, f"krr gram {bench.mnist(SIZE)} --bandwidth {peers.BANDWIDTH} -o {name}")
-    return bench.process(f"krr simulate {name} --draw holdout {flags} --format csv", "error")
+    apart = replace(bench, scratch=bench.scratch / "simulate")  # as a peer, this must not write over its own output
+    apart.scratch.mkdir(exist_ok=True)
+    return apart.process(f"krr simulate ../{name} --draw holdout {flags} --format csv", "error")
 
 
 def curve(bench: Bench) -> Measured:
@@ -41,8 +43,8 @@ def scikit_learn_curve(bench: Bench) -> Callable[[], Answer]:
 
 
 def at_ridges(bench: Bench, ridges: str) -> Measured:
-    """Enough trials that reading the file counts for little. The answer is the error at the first ridge."""
-    run = simulate(bench, f"--samples {SIZE // 2} --ridge {ridges} --trials {2 * TRIALS}")
+    """The answer is the error at the first ridge."""
+    run = simulate(bench, f"--samples {SIZE // 2} --ridge {ridges} --trials {TRIALS}")
     return replace(run, answer=run.answer[:1])
 
 
@@ -60,7 +62,6 @@ JOBS = [
         lambda bench: at_ridges(bench, f"{peers.RIDGE}:10:30"),
         lambda bench: lambda: at_ridges(bench, f"{peers.RIDGE}").answer,
         ratio=1 / 8,
-        repeats=2,
     ),
     line(100_000),
     line(1_000_000),

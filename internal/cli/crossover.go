@@ -36,7 +36,7 @@ func (c *crossoverCmd) Run(s *shell) error {
 	if err != nil {
 		return err
 	}
-	if err := checkOutput(c.Sweep, ""); err != nil {
+	if err := s.checkSecondOutput("sweep", c.Sweep); err != nil {
 		return err
 	}
 	find := c.ofTable

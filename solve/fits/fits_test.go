@@ -15,6 +15,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense/densetest"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/mercer"
 )
 
 func laplace(a, b []float64) float64 { return math.Exp(-floats.Distance(a, b, 2) / 3) }
@@ -169,7 +170,7 @@ func TestIndefiniteMatrixIsRefused(t *testing.T) {
 	k := fits.Kernel{K: dense.Wrap(2, 2, []float64{1, 2, 2, 1})}
 	_, fit := k.FitRows(t.Context(), fits.Task{Y: dense.New(2, 1)}, []int{0, 1}, 0.1)
 	for _, err := range []error{fit, k.CheckDefinite(t.Context(), 100)} {
-		if e, ok := errors.AsType[*fits.IndefiniteError](err); !ok || !(math.Abs(e.Eigenvalue+1) <= 1e-14) {
+		if e, ok := errors.AsType[mercer.IndefiniteError](err); !ok || !(math.Abs(e.Smallest+1) <= 1e-14) {
 			t.Errorf("got %v, want the eigenvalue -1", err)
 		}
 	}

@@ -14,7 +14,7 @@ type system struct {
 	rows   []int
 	counts []float64
 	y      dense.Matrix
-	// rounding is the size below which an eigenvalue of the unfolded Gram matrix cannot be told from zero.
+	// rounding bounds the eigenvalues of the unfolded Gram matrix that cannot be told from zero.
 	rounding float64
 }
 
@@ -61,7 +61,7 @@ func (k Kernel) precision(n int) float64 {
 	if k.Single {
 		return 0x1p-21
 	}
-	return float64(n+8) * 0x1p-52
+	return float64(max(n, 32)) * 0x1p-52
 }
 
 // nests reports whether the matrix of s at this ridge is the leading block of that of larger.

@@ -30,7 +30,7 @@ type Predictors struct {
 
 // Fit fits the first P points of a sample for each P in sizes, which ascend,
 // and each ridge. Where K + λI is singular the fit is that of least norm. A
-// matrix found to have a negative eigenvalue gives an *IndefiniteError.
+// matrix found to have a negative eigenvalue gives a mercer.IndefiniteError.
 func (k Kernel) Fit(ctx context.Context, sample Sample, sizes []int, ridges []float64) (Predictors, error) {
 	systems := k.fold(sample, sizes)
 	rows := systems[len(systems)-1].rows
@@ -41,7 +41,7 @@ func (k Kernel) Fit(ctx context.Context, sample Sample, sizes []int, ridges []fl
 	}
 	matrix, release := borrow(len(rows), len(rows))
 	defer release()
-	return p, (&solver{k: k.K, systems: systems, ridges: ridges, out: p, matrix: matrix}).solve(ctx)
+	return p, (&solver{Kernel: k, systems: systems, ridges: ridges, out: p, matrix: matrix}).solve(ctx)
 }
 
 // Of returns the rows that belong to one size and ridge, by index, in Alpha or in the result of Predict.

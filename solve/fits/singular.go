@@ -8,17 +8,16 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/factor"
 	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/solve/mercer"
 )
 
-// IndefiniteError reports a matrix that is no kernel's.
-type IndefiniteError struct {
-	Rows       int     // the size of the block that was factorised
-	Eigenvalue float64 // its least eigenvalue
-}
-
-func (e *IndefiniteError) Error() string {
-	return fmt.Sprintf("the matrix is not a kernel's: a block of %d of its rows has the eigenvalue %.6g, and a kernel has none below 0; "+
-		"check that it holds similarities, not distances, at full precision", e.Rows, e.Eigenvalue)
+// zeroRounding applies the theory's own rule to the eigenvalues of a block of K.
+func (k Kernel) zeroRounding(values []float64) error {
+	err := mercer.ZeroRounding(values, k.Single)
+	if err != nil && len(values) < k.K.Rows {
+		return fmt.Errorf("on %d of its rows, %w", len(values), err)
+	}
+	return err
 }
 
 // leastNorm solves a system at the given ridges by its eigenvectors. It leaves
@@ -32,11 +31,11 @@ func (v *solver) leastNorm(ctx context.Context, s int, ridges []int) error {
 	if err != nil {
 		return err
 	}
-	n, rank := len(values), 0
-	if values[n-1] < -sys.rounding {
-		return &IndefiniteError{n, values[n-1]}
+	if err := v.zeroRounding(values); err != nil {
+		return err
 	}
-	for rank < n && values[rank] > sys.rounding {
+	n, rank := len(values), 0
+	for rank < n && values[rank] > 0 {
 		rank++
 	}
 	if rank == 0 {
@@ -56,7 +55,7 @@ func (v *solver) leastNorm(ctx context.Context, s int, ridges []int) error {
 	return nil
 }
 
-// CheckDefinite returns an *IndefiniteError if a block of at most limit evenly spread
+// CheckDefinite returns a mercer.IndefiniteError if a block of at most limit evenly spread
 // rows has a negative eigenvalue, which a fit with a larger ridge would not notice.
 func (k Kernel) CheckDefinite(ctx context.Context, limit int) error {
 	rows, trace := make([]int, min(limit, k.K.Rows)), 0.0
@@ -73,8 +72,8 @@ func (k Kernel) CheckDefinite(ctx context.Context, limit int) error {
 		return err
 	}
 	values, _, err := factor.Project(ctx, k.K.Take(rows, rows), dense.New(len(rows), 1))
-	if err == nil && values[len(rows)-1] < -max(0, rounding) {
-		return &IndefiniteError{len(rows), values[len(rows)-1]}
+	if err != nil {
+		return err
 	}
-	return err
+	return k.zeroRounding(values)
 }

@@ -14,7 +14,7 @@ import (
 
 // solver finds the coefficients of every system at every ridge, by the cheapest route that is safe.
 type solver struct {
-	k       dense.Matrix
+	Kernel
 	systems []system
 	ridges  []float64
 	out     Predictors
@@ -66,7 +66,7 @@ func (v *solver) byCholesky(ctx context.Context, r int) error {
 		sys := v.systems[s]
 		l := v.matrix.View(0, 0, len(sys.rows), len(sys.rows))
 		if !factored || !sys.nests(v.systems[s+1], ridge) {
-			gatherLower(l, v.k, sys.rows)
+			gatherLower(l, v.K, sys.rows)
 			for i, n := range sys.counts {
 				l.Row(i)[i] += ridge / n
 			}
@@ -125,7 +125,7 @@ func (v *solver) store(s, r int, alpha dense.Matrix) {
 // weighted returns √N K √N, with N the counts. Then α = √N (√N K √N + λI)⁻¹ √N y.
 func (v *solver) weighted(sys system) dense.Matrix {
 	a := v.matrix.View(0, 0, len(sys.rows), len(sys.rows))
-	gatherLower(a, v.k, sys.rows)
+	gatherLower(a, v.K, sys.rows)
 	for j, n := range sys.counts {
 		if n == 1 {
 			continue

@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -41,6 +42,9 @@ func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experime
 		}
 		for s, size := range sizes {
 			q := task.TestWeights(drawn[:2*size])
+			if q == nil {
+				return nil, fmt.Errorf("two training sets of %d took every point that has test weight; use smaller --samples, or test on more points", size)
+			}
 			for r := range ridges {
 				tallies = judge.compare(tallies, q, predictors.Of(f[0], s, r), predictors.Of(f[1], s, r))
 			}
