@@ -110,7 +110,7 @@ func (g *gatherer) drain(ctx context.Context, s *stream, into *sample, next func
 		if err := g.offer(b, into); err != nil {
 			return err
 		}
-		if err := g.admit(ctx, int(coming)); err != nil {
+		if err := g.admit(ctx, b, int(coming)); err != nil {
 			return err
 		}
 		for _, sample := range []*sample{g.train, g.test} {
@@ -127,13 +127,13 @@ func (g *gatherer) enough(into *sample) bool {
 	return into.full() && !g.mixed
 }
 
-// admit asks for memory each time that the rows held and coming have grown by a tenth.
-func (g *gatherer) admit(ctx context.Context, coming int) error {
+// admit asks for memory each time that the rows held and coming have grown by a tenth. b is the batch in hand.
+func (g *gatherer) admit(ctx context.Context, b rows, coming int) error {
 	width, n := 0, g.train.held+g.test.held+coming
 	for _, s := range g.slots {
 		width += s.width
 	}
-	bytes := max(g.train.bytes+g.test.bytes, job.Doubles(n, width))
+	bytes := max(g.train.bytes+g.test.bytes, job.Doubles(n, width), job.Doubles(b.len(), width)/2)
 	if bytes < 1.1*g.admitted+1<<20 {
 		return nil
 	}
