@@ -45,15 +45,6 @@ def show(cases: pd.DataFrame, bests: pd.DataFrame, rows: int) -> bool:
         "Forecasts",
         [{"P": span, "Data": name} | summary(part) for span, group in spans.items() for name, part in with_all(group)],
     )
-    markdown(
-        "Against a power law with a floor, all free: median (mean) error",
-        [
-            {"P": span, "Data": name}
-            | {c: f"{miss(part, c).median():.1%} ({miss(part, c).mean():.1%})" for c in ("eg_fresh", "baseline")}
-            for span in ("4M", "8M")
-            for name, part in with_all(spans[span])
-        ],
-    )
     checked = cases.dropna(subset="agrees")
     markdown(
         "The self-check of run",

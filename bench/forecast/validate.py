@@ -22,18 +22,6 @@ from problems import Floats, Problem
 PILOT_ROWS = 1000
 
 
-def baseline(curve: pd.DataFrame) -> Floats:
-    """A·P^−β + floor with all three free, fitted to eg_fresh on M/8…M and pinned at M."""
-    multiple, errors = curve["samples"].to_numpy() / PILOT_ROWS, curve["eg_fresh"].to_numpy()
-    fitted, last = (multiple >= 1 / 8) & (multiple <= 1), errors[multiple == 1]
-    shapes = multiple ** -np.linspace(0.02, 2, 100)[:, None] - 1
-    x, y = (shapes * last / errors)[:, fitted], (1 - last / errors)[fitted]
-    scales = np.clip(x @ y / (x**2).sum(1), 0, 1)
-    best = np.argmin(((scales[:, None] * x - y) ** 2).sum(1))
-    forecast: Floats = last * (1 + scales[best] * shapes[best])
-    return forecast
-
-
 def forecasts(krr: str, pilot: Path, problem: Problem, kernel: str, errors: Floats) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One pilot's rows at the main ridges and at the best, beside the true errors, which are by size and ridge."""
 
@@ -54,8 +42,6 @@ def forecasts(krr: str, pilot: Path, problem: Problem, kernel: str, errors: Floa
     rows = table("curve", *ridge_flags, stdin=spectrum).merge(checked, on=["samples", "ridge"], suffixes=("", "_run"))
     rows["ridge"] /= unit
     rows["truth"] = errors[np.searchsorted(truth.SIZES, rows["samples"]), np.searchsorted(truth.GRID, 0.99 * rows["ridge"])]
-    for _, curve in rows.groupby("ridge"):
-        rows.loc[curve.index, "baseline"] = baseline(curve)
 
     best = table("curve", "--ridge", "best", stdin=spectrum).query("samples <= @PILOT_ROWS")
     best["regret"] = [

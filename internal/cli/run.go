@@ -28,7 +28,7 @@ func (*runCmd) Help() string {
 
 ` + twoErrors + ` Real fits check the sizes up to half the training rows, and where they contradict the prediction, the column estimate takes their side.
 
-For M training rows the time grows as M³. The memory is under three M × M matrices of 8-byte numbers, or about one with --values-only. Past 10,000 rows or so, use --subsample: the curve is extrapolated to eight times the rows kept.
+For M training rows the time grows as M³. The memory is about three M × M matrices of 8-byte numbers, or about one with --values-only. Past 10,000 rows or so, use --subsample: the curve is extrapolated to eight times the rows kept.
 
     krr run digits.csv --label digit
     krr run wine.csv --target quality --ridge best --samples 100:10000:20 -o report.html`

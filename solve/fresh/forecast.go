@@ -38,7 +38,9 @@ func (m *Model) Forecast(ctx context.Context, cases []Case) ([]Estimate, error) 
 	for _, c := range cases {
 		if _, known := firstAnchor[c.at(rows)]; c.Samples > rows && !known {
 			firstAnchor[c.at(rows)] = len(list)
-			list = append(list, c.at(rows), c.at(rows/math.Sqrt2), c.at(rows/2))
+			for _, multiple := range anchors {
+				list = append(list, c.at(multiple*rows))
+			}
 		}
 	}
 	atAnchors := make([][]float64, len(list))
@@ -61,7 +63,7 @@ func (m *Model) Forecast(ctx context.Context, cases []Case) ([]Estimate, error) 
 	}
 	trends := map[Case]trend{}
 	for c, i := range firstAnchor {
-		trends[c] = m.trend(atAnchors[i : i+len(anchors{})])
+		trends[c] = m.trend(atAnchors[i : i+len(anchors)])
 	}
 	estimates, next := make([]Estimate, len(cases)), len(atAnchors)
 	for i, c := range cases {

@@ -9,7 +9,7 @@
 //	error = loo(μ) (1 − df₂/M)/(1 − df₂/P)
 //
 // where loo is the leave-one-out error, which the formula equals at P = M. It is
-// kin to the equivalence of subsampling and ridge (Patil and Du 2023).
+// kin to the known equivalences between subsampling and ridge.
 package fresh
 
 import (

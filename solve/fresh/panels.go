@@ -131,7 +131,7 @@ const usualPanels = 18
 
 // Bytes returns the memory that a model needs, beside its spectrum, to forecast at so many ridges.
 func Bytes(points, outputs, ridges int) float64 {
-	return job.Doubles(points, 2*usualPanels*panelNodes+4*blockCases+2*blockPoints+blockFits+2*outputs+3*ridges)
+	return job.Doubles(points, 2*usualPanels*panelNodes+4*blockCases+2*blockPoints+blockFits+2*outputs+len(anchors)*ridges)
 }
 
 // Flops returns the leading term of the arithmetic for so many cases.

@@ -8,7 +8,11 @@ import (
 // trendOf extrapolates a law, in multiples of M, that is known without any luck.
 func trendOf(law func(multiple float64) float64) trend {
 	m := &Model{train: []float64{1}, test: []float64{1}}
-	return m.trend([][]float64{{law(1)}, {law(1 / math.Sqrt2)}, {law(0.5)}})
+	var byPoint [][]float64
+	for _, multiple := range anchors {
+		byPoint = append(byPoint, []float64{law(multiple)})
+	}
+	return m.trend(byPoint)
 }
 
 func TestTrendFollowsKnownLaws(t *testing.T) {
@@ -30,5 +34,15 @@ func TestTrendOfARisingCurveStaysLevel(t *testing.T) {
 	_, level := trendOf(func(float64) float64 { return 1 }).at(Reach)
 	if got, variance := trendOf(math.Sqrt).at(Reach); got != 1 || !(variance > 10*level) {
 		t.Errorf("got %g with variance %g, want 1 with far more than %g", got, variance, level)
+	}
+}
+
+// Least squares on D features has the error P/|P − D| in units of the noise, with a peak at D.
+func TestTrendFollowsTheCurveAfterAPeak(t *testing.T) {
+	for _, peak := range []float64{0.15, 0.2, 0.3, 0.4, 0.6, 0.8} {
+		law := func(p float64) float64 { return p / math.Abs(p-peak) }
+		if got, _ := trendOf(law).at(Reach); !(math.Abs(got/law(Reach)-1) < 0.03) {
+			t.Errorf("peak at %gM: got %g, want %g", peak, got, law(Reach))
+		}
 	}
 }
