@@ -144,6 +144,17 @@ func TestLineHasTheRidgelessErrorOfAStraightLine(t *testing.T) {
 	near(t, "the error", sweep.Mean()[0][0].Error, 4.0/3/200, 3*sweep.ErrorSE(0, 0))
 }
 
+// The figures are from 4,000 pairs of dense fits in numpy, tested on an even grid.
+func TestLineHasTheCrossoverOfDenseFits(t *testing.T) {
+	sweep, err := Line(synth.Boundary{Chi: 1}, 100, []int{100}, 0).Run(t.Context(), 600, []float64{8e-4, 1.6e-3, 3.2e-3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	row := sweep.Mean()[0]
+	near(t, "σ_f", row[0].SigmaF(), 0.63, 0.05)
+	near(t, "λ*", halfway(sweep.Ridges, row), 1.6e-3, 0.25e-3)
+}
+
 // The pool compares two fits point by point, and knows nothing of the model's symmetry.
 func TestCylinderMatchesPlainPairsOfFits(t *testing.T) {
 	model, sizes, ridges := synth.Boundary{Dim: 2, Chi: 1}, []int{15, 30}, []float64{0.01}
