@@ -93,4 +93,3 @@ func Line(model synth.Boundary, bandwidth float64, sizes []int, seed uint64) Exp
 	}
 	return Experiment{sizes, 1, flops, 1, pair, func(ridges int) float64 { return job.Doubles(top, 4) + job.Doubles(5*ridges, 2*cells) }}
 }
-

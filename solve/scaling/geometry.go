@@ -21,7 +21,7 @@ func (l Laws) Geometry(xi float64) (dimension, chi Estimate, err error) {
 	a, b := l.Ridge, l.Error
 	// se is the standard error of a function of the exponents, from its two slopes.
 	se := func(byRidge, byError float64) float64 {
-		return math.Sqrt(math.Pow(byRidge*a.SE, 2) + math.Pow(byError*b.SE, 2) + 2*byRidge*byError*l.covariance)
+		return math.Sqrt(byRidge*byRidge*a.SE*a.SE + byError*byError*b.SE*b.SE + 2*byRidge*byError*l.covariance)
 	}
 	chi = Estimate{b.Value/a.Value - 1 + 2*xi, se(-b.Value/(a.Value*a.Value), 1/a.Value)}
 	dimension = Estimate{-1/a.Value - chi.Value, se((1+b.Value)/(a.Value*a.Value), -1/a.Value)}

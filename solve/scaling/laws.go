@@ -147,7 +147,8 @@ func PowerLaw(sizes []int, values []float64) Estimate {
 	if n := float64(len(x)); n > 2 {
 		scatter := 0.0
 		for i := range x {
-			scatter += math.Pow(y[i]-offset-slope*x[i], 2) / (n - 2)
+			miss := y[i] - offset - slope*x[i]
+			scatter += miss * miss / (n - 2)
 		}
 		fit.SE = math.Sqrt(scatter / (n * stat.PopVariance(x, nil)))
 	}
