@@ -1,6 +1,7 @@
 """What the error on unseen data costs: beside the rest of a run, on a fine grid, and in searches."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import peers
 from harness import Answer, Bench, Job, Measured
@@ -15,6 +16,10 @@ def run(bench: Bench, flags: str) -> Measured:
 
 def without_eg_fresh(bench: Bench) -> Callable[[], Answer]:
     """The same run, where one weight that is a billionth out of line leaves eg_fresh undefined."""
+    # A folder of its own keeps the run's output apart from the peer's.
+    bench = replace(bench, scratch=bench.scratch / "uneven")
+    bench.scratch.mkdir(exist_ok=True)
+    bench.mnist(SIZE)
     rows = "".join(f"{i},{1 + 1e-9 * (i == 0)}\n" for i in range(SIZE))
     (bench.scratch / "uneven.csv").write_text("id,weight\n" + rows)
     return lambda: run(bench, "--trials 0 --train-measure uneven.csv --test-measure uneven.csv").answer
