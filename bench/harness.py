@@ -28,6 +28,12 @@ class Bench:
     data: Path
     scratch: Path
 
+    def build(self) -> None:
+        """Compile krr and bench/library, and put them on the PATH."""
+        programs, root = self.scratch / "bin", Path(__file__).resolve().parents[1]
+        subprocess.run(["go", "build", "-o", f"{programs}/", "./cmd/krr", "./bench/library"], cwd=root, check=True)
+        os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+
     def make(self, name: str, command: str) -> str:
         """Run a command that writes the scratch file NAME, unless it is there already. Not timed."""
         if not (self.scratch / name).exists():

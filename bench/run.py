@@ -10,7 +10,6 @@ import importlib
 import math
 import os
 import shlex
-import subprocess
 import sys
 import tempfile
 import time
@@ -105,9 +104,7 @@ def main() -> int:
         os.environ.pop(name, None)
     with tempfile.TemporaryDirectory() as temporary:
         bench = Bench(args.data.resolve(), (args.scratch or Path(temporary)).resolve())
-        programs = bench.scratch / "bin"
-        subprocess.run(["go", "build", "-o", f"{programs}/", "./cmd/krr", "./bench/library"], cwd=HERE.parent, check=True)
-        os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+        bench.build()
         print("| Job | krr, s | Peer, s | Ratio | Target | krr, MB | Limit |\n|---|--:|--:|--:|--:|--:|--:|")
         failed = [job for job in jobs if not compare(job, bench)]
     return 1 if failed else 0

@@ -1,7 +1,8 @@
-// Command library times one call of the Go library on a dataset table, for bench/run.py.
+// Command library times one call of the Go library on a table, for bench/run.py and bench/survey.py.
 // It prints the seconds taken, and then numbers that show what was computed.
 //
 //	library JOB DATASET
+//	library STAGE TABLE OPTIONS
 package main
 
 import (
@@ -62,13 +63,21 @@ func must[T any](result T, err error) T {
 }
 
 func main() {
-	if len(os.Args) != 3 || jobs[os.Args[1]] == nil {
-		log.Fatal("usage: library JOB DATASET")
+	args := os.Args[1:]
+	var call func() []any
+	switch {
+	case len(args) == 2 && jobs[args[0]] != nil:
+		dataset := must(schemas.DatasetFrom(read(args[1])))
+		k := must(kernels.Gram(ctx, dataset, laplace)).K
+		call = func() []any { return jobs[args[0]](dataset, k) }
+	case len(args) == 3 && stages[args[0]] != nil:
+		call = stages[args[0]](read(args[1]), args[2])
+	default:
+		log.Fatal("usage: library JOB DATASET, or library STAGE TABLE OPTIONS")
 	}
-	dataset := must(schemas.DatasetFrom(must(parquet.Read(ctx, must(file.Open(os.Args[2]))))))
-	k := must(kernels.Gram(ctx, dataset, laplace)).K
-
 	start := time.Now()
-	answer := jobs[os.Args[1]](dataset, k)
+	answer := call()
 	fmt.Println(append([]any{time.Since(start).Seconds()}, answer...)...)
 }
+
+func read(path string) schemas.Table { return must(parquet.Read(ctx, must(file.Open(path)))) }
