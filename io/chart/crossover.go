@@ -75,7 +75,7 @@ func (p part) slope(column string) string {
 	}
 	text := fmt.Sprintf(", slope %.3f", p.numbers(column)[0])
 	if p.holds(column + "_se") {
-		text += fmt.Sprintf(" ± %.3f", math.Ceil(1000*p.numbers(column + "_se")[0])/1000)
+		text += fmt.Sprintf(" ± %.3f", max(p.numbers(column + "_se")[0], 0.001))
 	}
 	return text
 }
