@@ -66,3 +66,13 @@ func Rows(rows, cols int, do func(i int)) {
 		}
 	})
 }
+
+// TryRows is Rows, but stops soon after ctx is cancelled, and returns its error.
+func TryRows(ctx context.Context, rows, cols int, do func(i int)) error {
+	Rows(rows, cols, func(i int) {
+		if ctx.Err() == nil {
+			do(i)
+		}
+	})
+	return ctx.Err()
+}

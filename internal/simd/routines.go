@@ -11,6 +11,7 @@ type routines struct {
 	poleSums   func(poles, weights []float64, origin, offset float64) (sum, slope float64)
 	poleTerms  func(dst, poles, weights []float64, origin, offset, scale float64)
 	rootRatios func(origins, offsets, poles []float64, x float64) float64
+	shares     func(values, weights []float64, scale, shift float64) (d, h, dd, dh, hh float64)
 
 	// The rest are nil on a path that builds them from those above.
 	copyBlock, transpose func(dst *float64, dstRow int, src *float64, srcRow, rows, cols int) // multiples of four
@@ -29,7 +30,7 @@ func plain() routines {
 		lanes: 2, rows: 4,
 		tiles: [3]TileFunc{tileGo(2), tileGo(4), tileGo(6)},
 		dot:   dotGo, axpy: axpyGo, scale: scaleGo,
-		poleSums: poleSumsGo, poleTerms: poleTermsGo, rootRatios: rootRatiosGo,
+		poleSums: poleSumsGo, poleTerms: poleTermsGo, rootRatios: rootRatiosGo, shares: sharesGo,
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 func TestChoiceOfPath(t *testing.T) {
@@ -66,5 +68,20 @@ func TestSecularRoutinesOnTelescopingSeries(t *testing.T) {
 			near("a term", term, 3*(i+2))
 		}
 		near("Π (i+1)/i", RootRatios(poles, ones, poles, 0), n+1)
+	}
+}
+
+// With d = i/(i + 1) and the weights (i + 1)², every term is a whole number.
+func TestSharesAtEveryLength(t *testing.T) {
+	for n := range 40 {
+		weights := counting(n)
+		for i := range weights {
+			weights[i] = float64((i + 2) * (i + 2))
+		}
+		sum, squares := float64(n*(n+1)/2), float64(n*(n+1)*(2*n+1)/6)
+		got := SumShares(counting(n), weights, 3, 3)
+		if !floats.EqualApprox([]float64{got.D, got.H, got.DD, got.DH, got.HH}, []float64{squares + sum, sum + float64(n), squares, sum, float64(n)}, 1e-14) {
+			t.Errorf("over %d values: got %+v", n, got)
+		}
 	}
 }

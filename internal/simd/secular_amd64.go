@@ -21,3 +21,9 @@ func rootRatiosAVX2(origins []float64, offsets []float64, poles []float64, x flo
 
 //go:noescape
 func rootRatiosAVX512(origins []float64, offsets []float64, poles []float64, x float64) float64
+
+//go:noescape
+func sharesAVX2(values []float64, weights []float64, scale float64, shift float64) (d float64, h float64, dd float64, dh float64, hh float64)
+
+//go:noescape
+func sharesAVX512(values []float64, weights []float64, scale float64, shift float64) (d float64, h float64, dd float64, dh float64, hh float64)

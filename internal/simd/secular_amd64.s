@@ -234,3 +234,143 @@ rootDone:
 	MOVSD         X1, ret+80(FP)
 	VZEROUPPER
 	RET
+
+// func sharesAVX2(values []float64, weights []float64, scale float64, shift float64) (d float64, h float64, dd float64, dh float64, hh float64)
+// Requires: AVX, FMA3, SSE2
+TEXT ·sharesAVX2(SB), NOSPLIT, $0-104
+	MOVQ         values_base+0(FP), AX
+	MOVQ         weights_base+24(FP), CX
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VBROADCASTSD unity<>+0(SB), Y5
+	VBROADCASTSD scale+48(FP), Y6
+	VBROADCASTSD shift+56(FP), Y7
+	MOVQ         values_len+8(FP), DX
+	CMPQ         DX, $0x04
+	JL           valueDone
+
+value:
+	VMULPD      (AX), Y6, Y8
+	VADDPD      Y7, Y8, Y9
+	VDIVPD      Y9, Y5, Y9
+	VMULPD      Y9, Y8, Y8
+	VMULPD      Y7, Y9, Y9
+	VMULPD      (CX), Y8, Y10
+	VMULPD      (CX), Y9, Y11
+	VADDPD      Y10, Y0, Y0
+	VADDPD      Y11, Y1, Y1
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y3
+	VFMADD231PD Y11, Y9, Y4
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         value
+
+valueDone:
+	VEXTRACTF128 $0x01, Y0, X5
+	VADDPD       X5, X0, X0
+	VUNPCKHPD    X0, X0, X5
+	VADDPD       X5, X0, X0
+	MOVSD        X0, d+64(FP)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	MOVSD        X1, h+72(FP)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDPD       X0, X2, X2
+	MOVSD        X2, dd+80(FP)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VADDPD       X0, X3, X3
+	MOVSD        X3, dh+88(FP)
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	MOVSD        X4, hh+96(FP)
+	VZEROUPPER
+	RET
+
+// func sharesAVX512(values []float64, weights []float64, scale float64, shift float64) (d float64, h float64, dd float64, dh float64, hh float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·sharesAVX512(SB), NOSPLIT, $0-104
+	MOVQ         values_base+0(FP), AX
+	MOVQ         weights_base+24(FP), CX
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VBROADCASTSD unity<>+0(SB), Z5
+	VBROADCASTSD scale+48(FP), Z6
+	VBROADCASTSD shift+56(FP), Z7
+	MOVQ         values_len+8(FP), DX
+	CMPQ         DX, $0x08
+	JL           valueDone
+
+value:
+	VMULPD      (AX), Z6, Z8
+	VADDPD      Z7, Z8, Z9
+	VDIVPD      Z9, Z5, Z9
+	VMULPD      Z9, Z8, Z8
+	VMULPD      Z7, Z9, Z9
+	VMULPD      (CX), Z8, Z10
+	VMULPD      (CX), Z9, Z11
+	VADDPD      Z10, Z0, Z0
+	VADDPD      Z11, Z1, Z1
+	VFMADD231PD Z10, Z8, Z2
+	VFMADD231PD Z10, Z9, Z3
+	VFMADD231PD Z11, Z9, Z4
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         value
+
+valueDone:
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPD        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X5
+	VADDPD        X5, X0, X0
+	VUNPCKHPD     X0, X0, X5
+	VADDPD        X5, X0, X0
+	MOVSD         X0, d+64(FP)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	MOVSD         X1, h+72(FP)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDPD        X0, X2, X2
+	MOVSD         X2, dd+80(FP)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPD        Y0, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X0
+	VADDPD        X0, X3, X3
+	VUNPCKHPD     X3, X3, X0
+	VADDPD        X0, X3, X3
+	MOVSD         X3, dh+88(FP)
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X0
+	VADDPD        X0, X4, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDPD        X0, X4, X4
+	MOVSD         X4, hh+96(FP)
+	VZEROUPPER
+	RET

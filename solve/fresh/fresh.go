@@ -15,7 +15,9 @@ package fresh
 import (
 	"context"
 	"errors"
+	"sync"
 
+	"github.com/krr-toolkit/krr/internal/chebyshev"
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
@@ -43,15 +45,18 @@ type Case struct {
 // Model predicts from one spectrum, which it shares and leaves unchanged. It is
 // not safe for concurrent use.
 type Model struct {
-	eigenvalues  []float64 // of K
-	vectors      dense.Matrix
-	coefficients dense.Matrix // a row for each output
-	targets      dense.Matrix
-	pool, others []int // the points that are trained on, and the rest
-	train, test  schemas.Weights
-	leastRidge   float64
-	panels       map[int]*terms // the terms at the nodes of each panel that was interpolated
-	visits       map[int]int    // the calls that have needed each panel
+	eigenvalues    []float64 // of K
+	meanEigenvalue float64
+	even           []float64 // 1/M for each mode
+	vectors        dense.Matrix
+	coefficients   dense.Matrix // a row for each output
+	targets        dense.Matrix
+	pool, others   []int // the points that are trained on, and the rest
+	train, test    schemas.Weights
+	leastRidge     float64
+	panels         map[chebyshev.Panel]*terms // the terms at the nodes of each panel that was interpolated
+	visits         map[chebyshev.Panel]int    // the calls that have needed each panel
+	blendSpaces    sync.Pool
 }
 
 // New returns the model of a valid spectrum, or the reason why it has none.
@@ -69,7 +74,9 @@ func New(s schemas.Spectrum) (*Model, error) {
 		return nil, ErrWeighted
 	}
 	m := &Model{vectors: s.Vector, coefficients: s.Coefficient.Transposed(), targets: s.Points.Y,
-		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(), leastRidge: 1 / hugeRidge, panels: map[int]*terms{}, visits: map[int]int{}}
+		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(), leastRidge: 1 / hugeRidge,
+		panels: map[chebyshev.Panel]*terms{}, visits: map[chebyshev.Panel]int{}}
+	m.blendSpaces.New = func() any { return newTerms(blendCases, s.Vector.Cols) }
 	for i, p := range m.train {
 		if p > 0 {
 			m.pool = append(m.pool, i)
@@ -79,7 +86,8 @@ func New(s schemas.Spectrum) (*Model, error) {
 	}
 	rows := float64(len(m.pool))
 	for _, eta := range s.Eigenvalue {
-		m.eigenvalues = append(m.eigenvalues, rows*eta)
+		m.eigenvalues, m.even = append(m.eigenvalues, rows*eta), append(m.even, 1/rows)
+		m.meanEigenvalue += eta
 		m.leastRidge = max(m.leastRidge, rows*0x1p-52*rows*eta)
 	}
 	return m, nil
@@ -117,20 +125,22 @@ func (m *Model) eachCase(ctx context.Context, cases []Case, visit func(i int, s 
 // adding a multiple of each point's spread. Label noise enters as the mean of
 // the formula over that noise, less the noise on the test label.
 func (m *Model) addVariance(s state, noise float64, residual, spread []float64) {
-	rows := float64(m.Rows())
-	var loo, meanSpread float64
-	for _, i := range m.pool {
-		loo += residual[i] / rows
-		meanSpread += spread[i] / rows
-	}
+	loo, meanSpread := simd.Dot(m.train, residual), simd.Dot(m.train, spread)
 	noise *= float64(m.targets.Cols)
 	excess := (loo + noise*(1+meanSpread)) * s.thinning
-	for _, i := range m.others {
-		residual[i] += spread[i] * (noise + excess*(1-s.freedom))
-	}
+	addSpread(m.others, noise+excess*(1-s.freedom), spread, residual)
 	if meanSpread > 0 {
-		for _, i := range m.pool {
-			residual[i] += spread[i] * (noise + excess*s.freedom/meanSpread)
-		}
+		addSpread(m.pool, noise+excess*s.freedom/meanSpread, spread, residual)
+	}
+}
+
+// addSpread adds a multiple of the spread at the given points, which ascend.
+func addSpread(points []int, multiple float64, spread, residual []float64) {
+	if n := len(points); n > 0 && points[n-1]-points[0] == n-1 {
+		simd.Axpy(multiple, spread[points[0]:][:n], residual[points[0]:])
+		return
+	}
+	for _, i := range points {
+		residual[i] += multiple * spread[i]
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
 )
 
 // state is what the eigenvalues alone say of a case.
@@ -15,26 +16,21 @@ type state struct {
 
 func (m *Model) states(ctx context.Context, cases []Case) ([]state, error) {
 	states := make([]state, len(cases))
-	return states, parallel.Try(ctx, len(cases), func(i int) error {
-		states[i] = m.state(cases[i])
-		return nil
-	})
+	return states, parallel.TryRows(ctx, len(cases), m.Rows(), func(i int) { states[i] = m.state(cases[i]) })
 }
 
 // state works with h = μ/(s + μ) and d = 1 − h, in forms that do not cancel
 // where P meets the rank of K.
 func (m *Model) state(c Case) state {
-	rows, ridge := float64(m.Rows()), min(max(c.Ridge, m.leastRidge), hugeRidge)
-	added := m.addedRidge(c.Samples/rows, ridge)
+	ridge := min(max(c.Ridge, m.leastRidge), hugeRidge)
+	added := m.addedRidge(c.Samples/float64(m.Rows()), ridge)
 	mu := ridge + added
-	var h1, h2, hd float64
-	for _, s := range m.eigenvalues {
-		g := 1 / (s + mu)
-		h := mu * g
-		h1, h2, hd = h1+h, h2+h*h, hd+h*s*g
-	}
-	return state{mu: mu, freedom: max(0, 1-h1*h1/(rows*h2)), thinning: added / (mu*hd/h2 + ridge)}
+	sum := m.shares(mu)
+	return state{mu: mu, freedom: max(0, 1-sum.H*sum.H/sum.HH), thinning: added / (mu*sum.DH/sum.HH + ridge)}
 }
+
+// shares returns the means of h, d and their products over the modes.
+func (m *Model) shares(mu float64) simd.Shares { return simd.SumShares(m.eigenvalues, m.even, 1, mu) }
 
 // addedRidge returns μ − λ for the share P/M. With u = 1/(μ − λ) and t = s + λ,
 // the harmonic mean of 1 + tu must reach 1/(1 − share). It is concave in u, so
@@ -46,15 +42,11 @@ func (m *Model) addedRidge(share, ridge float64) float64 {
 	if share == 1 {
 		return 0
 	}
-	rows, u := float64(m.Rows()), 0.0
+	u := share / ((1 - share) * (m.meanEigenvalue + ridge)) // the first step
 	for {
-		var left, used, slope float64
-		for _, s := range m.eigenvalues {
-			f := 1 / (1 + (s+ridge)*u)
-			tf := (s + ridge) * f
-			left, used, slope = left+f, used+tf, slope+tf*f
-		}
-		step := (share - u*used/rows) * left / ((1 - share) * slope)
+		mu := ridge + 1/u
+		sum, own := m.shares(mu), ridge/mu
+		step := u * (share - sum.D - own*sum.H) * sum.H / ((1 - share) * (sum.DH + own*sum.HH))
 		if u += step; !(step > 1e-7*u) {
 			return 1 / u
 		}

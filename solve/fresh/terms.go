@@ -15,6 +15,10 @@ type terms struct {
 	spread   dense.Matrix // ‖Gk‖², with G = (K + μI)⁻¹ and k the point's kernel row
 }
 
+func newTerms(ridges, points int) *terms {
+	return &terms{dense.New(ridges, points), dense.New(ridges, points)}
+}
+
 // rows returns a view of the terms at some of the ridges.
 func (t *terms) rows(first, count int) *terms {
 	return &terms{t.residual.View(first, 0, count, t.residual.Cols), t.spread.View(first, 0, count, t.spread.Cols)}
@@ -28,8 +32,7 @@ const (
 
 // compute evaluates the terms at each ridge, for 2M(C + 2) flops a ridge and point.
 func (m *Model) compute(ctx context.Context, mus []float64) (*terms, error) {
-	points := m.vectors.Cols
-	t := &terms{dense.New(len(mus), points), dense.New(len(mus), points)}
+	t := newTerms(len(mus), m.vectors.Cols)
 	batch := max(1, blockFits/m.targets.Cols)
 	for first := 0; first < len(mus); first += batch {
 		part := mus[first:min(first+batch, len(mus))]

@@ -1,6 +1,11 @@
 package replica
 
-import "math"
+import (
+	"math"
+	"sort"
+
+	"github.com/krr-toolkit/krr/internal/simd"
+)
 
 const epsilon = 0x1p-52
 
@@ -11,16 +16,16 @@ const epsilon = 0x1p-52
 // for eigenvalues eta, P = samples and λ = ridge. It is zero when ridge is
 // zero and samples reaches the rank of the kernel.
 func Kappa(eta []float64, samples, ridge float64) float64 {
-	return Modes{Eigenvalue: eta}.kappa(samples, ridge)
+	return Modes{Eigenvalue: eta}.ranked().kappa(samples, ridge)
 }
 
 // kappa takes Newton steps in log κ, and bisects whenever one leaves the bracket or gains too little.
-func (m Modes) kappa(samples, ridge float64) float64 {
-	if ridge == 0 && samples >= m.Rank() {
+func (m *ranked) kappa(samples, ridge float64) float64 {
+	if ridge == 0 && samples >= m.rank() {
 		return 0
 	}
-	low, high := math.Log(max(ridge, 0x1p-1022)), math.Log(ridge+m.Trace())
-	at, lastStep := high, math.Inf(1)
+	low, high := math.Log(max(ridge, 0x1p-1022)), math.Log(ridge+m.traceFrom[0])
+	at, lastStep := max(low, min(high, math.Log(m.guess(samples, ridge)))), math.Inf(1)
 	for high-low > 4*epsilon*max(1, math.Abs(at)) {
 		excess, slack := m.excess(samples, ridge, math.Exp(at))
 		if excess > 0 {
@@ -43,18 +48,14 @@ func (m Modes) kappa(samples, ridge float64) float64 {
 // excess returns λ/κ + Σ η/(Pη + κ) − 1, and minus its slope in log κ, which is 1 − γ at the root.
 // A mode that is mostly learned counts as one less what is left of it, so that
 // nothing cancels when P is the rank.
-func (m Modes) excess(samples, ridge, kappa float64) (excess, slack float64) {
-	var whole, fraction, freedom float64
-	for i, eta := range m.Eigenvalue {
-		count, shrink := entryOr1(m.Multiplicity, i), 1/(samples*eta+kappa)
-		learned, left := samples*eta*shrink, kappa*shrink
-		if learned > left {
-			whole += count
-			fraction -= count * left
-		} else {
-			fraction += count * learned
-		}
-		freedom += count * learned * left
-	}
-	return ridge/kappa + (whole-samples+fraction)/samples, ridge/kappa + freedom/samples
+func (m *ranked) excess(samples, ridge, kappa float64) (excess, slack float64) {
+	k := sort.Search(len(m.eta), func(i int) bool { return samples*m.eta[i] <= kappa })
+	top, rest := simd.SumShares(m.eta[:k], m.count, samples, kappa), simd.SumShares(m.eta[k:], m.count[k:], samples, kappa)
+	return ridge/kappa + (m.countBefore[k]-samples+(rest.D-top.H))/samples, ridge/kappa + (top.DH+rest.DH)/samples
+}
+
+// guess returns the κ that there would be if the modes with Pη > κ were learned whole, and each other one by Pη/κ.
+func (m *ranked) guess(samples, ridge float64) float64 {
+	with := func(k int) float64 { return (ridge + m.traceFrom[k]) * (samples / (samples - m.countBefore[k])) }
+	return with(sort.Search(len(m.eta), func(k int) bool { return m.countBefore[k+1] >= samples || samples*m.eta[k] <= with(k) }))
 }

@@ -6,8 +6,6 @@ package replica
 import (
 	"context"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/krr-toolkit/krr/internal/parallel"
 )
 
@@ -77,40 +75,12 @@ func (p *Prediction) variance(spread float64) float64 {
 //
 // At ridge 0 with as many samples as the rank, γ = 1 and the variance is +Inf,
 // unless there is no noise and the kernel can learn the whole target.
-func (m Modes) Predict(at Setting) Prediction {
-	ridge := at.Ridge + m.TailTrace
-	p := Prediction{Setting: at, Kappa: m.kappa(at.Samples, ridge), Bias: m.UntrainedError}
-	var matchedBias, freedom float64
-	for i, eta := range m.Eigenvalue {
-		learned, left := p.split(eta)
-		count, overlap := entryOr1(m.Multiplicity, i), entryOr1(m.Overlap, i)
-		bias, spread := left*left*m.Power[i], count*p.spread(learned)
-		matchedBias += bias
-		p.Bias += overlap * bias
-		p.Gamma += spread
-		p.GammaPrime += overlap * spread
-		freedom += count * learned * left
-	}
-	if p.Kappa > 0 {
-		p.slack = ridge/p.Kappa + freedom/at.Samples
-	} else {
-		p.slack = 1 - m.Rank()/at.Samples
-	}
-	if source := at.Noise + matchedBias; p.slack > 0 || source > epsilon*floats.Sum(m.Power) {
-		p.amplified = source / p.slack
-	}
-	p.Variance = p.variance(p.GammaPrime)
-	p.Matched = matchedBias + p.variance(p.Gamma)
-	return p
-}
+func (m Modes) Predict(at Setting) Prediction { return m.ranked().predict(at) }
 
 // Curve returns the prediction at each setting.
 func (m Modes) Curve(ctx context.Context, settings []Setting) ([]Prediction, error) {
-	curve := make([]Prediction, len(settings))
-	return curve, parallel.Try(ctx, len(settings), func(i int) error {
-		curve[i] = m.Predict(settings[i])
-		return nil
-	})
+	curve, ranked := make([]Prediction, len(settings)), m.ranked()
+	return curve, parallel.TryRows(ctx, len(settings), len(m.Eigenvalue), func(i int) { curve[i] = ranked.predict(settings[i]) })
 }
 
 // Trace returns Σ η, the mean of K(x, x) under the training measure.

@@ -58,11 +58,8 @@ type Part struct{ Bias, Variance float64 }
 
 // ByMode returns, for each setting, each mode's part of the error and last the part that no mode holds.
 func (m Modes) ByMode(ctx context.Context, settings []Setting) ([][]Part, error) {
-	parts := make([][]Part, len(settings))
-	return parts, parallel.Try(ctx, len(settings), func(i int) error {
-		parts[i] = m.parts(m.Predict(settings[i]))
-		return nil
-	})
+	parts, ranked := make([][]Part, len(settings)), m.ranked()
+	return parts, parallel.TryRows(ctx, len(settings), len(m.Eigenvalue), func(i int) { parts[i] = m.parts(ranked.predict(settings[i])) })
 }
 
 func (m Modes) parts(p Prediction) []Part {

@@ -3,6 +3,7 @@ package replica
 import (
 	"context"
 
+	"github.com/krr-toolkit/krr/internal/chebyshev"
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
@@ -40,6 +41,51 @@ func (p Pool) Curve(ctx context.Context, settings []Setting) ([]Prediction, erro
 	if err != nil {
 		return nil, err
 	}
+	// The bias depends on a setting only through μ = κ/P. Where many settings share a panel of μ, its nodes stand for them.
+	crowds := map[chebyshev.Panel]int{}
+	for _, at := range curve {
+		if panel, ok := at.panel(); ok {
+			crowds[panel]++
+		}
+	}
+	var mus []float64
+	firstNode, own := map[chebyshev.Panel]int{}, map[float64]int{}
+	for _, at := range curve {
+		if panel, ok := at.panel(); ok && crowds[panel] > biasNodes {
+			if _, known := firstNode[panel]; !known {
+				firstNode[panel], mus = len(mus), append(mus, biasRule.Nodes(panel)...)
+			}
+		} else if _, known := own[at.mu()]; !known {
+			own[at.mu()], mus = len(mus), append(mus, at.mu())
+		}
+	}
+	biases, err := p.biases(ctx, mus)
+	weights := make([]float64, biasNodes)
+	for i, at := range curve {
+		if k, known := own[at.mu()]; known {
+			curve[i].Bias = biases[k]
+			continue
+		}
+		panel, _ := at.panel()
+		biasRule.Weigh(weights, panel, at.mu())
+		curve[i].Bias = max(0, simd.Dot(weights, biases[firstNode[panel]:]))
+	}
+	return curve, err
+}
+
+// biasNodes on a panel give the bias to about thirteen digits.
+const biasNodes = 24
+
+var biasRule = chebyshev.NewRule(biasNodes)
+
+func (p *Prediction) mu() float64 { return p.Kappa / p.Samples }
+
+func (p *Prediction) panel() (chebyshev.Panel, bool) {
+	return chebyshev.PanelOf(p.mu()), p.mu() > 1e-300 && p.mu() < 1e300
+}
+
+// biases returns the mean predictor's error under the test measure at each κ/P.
+func (p Pool) biases(ctx context.Context, mus []float64) ([]float64, error) {
 	// Points at either end that are never tested, such as all the training rows, need no prediction.
 	first, last := 0, len(p.weight)
 	for p.weight[first] == 0 {
@@ -49,8 +95,12 @@ func (p Pool) Curve(ctx context.Context, settings []Setting) ([]Prediction, erro
 		last--
 	}
 	p.vector, p.y = p.vector.View(0, first, p.vector.Rows, last-first), p.y.View(first, 0, last-first, p.y.Cols)
-	return curve, p.eachMean(ctx, curve, func(i int, mean dense.Matrix) {
-		curve[i].Bias = simd.Dot(p.weight[first:last], p.squaredError(mean))
+	curve, biases := make([]Prediction, len(mus)), make([]float64, len(mus))
+	for i, mu := range mus {
+		curve[i] = Prediction{Setting: Setting{Samples: 1}, Kappa: mu}
+	}
+	return biases, p.eachMean(ctx, curve, func(i int, mean dense.Matrix) {
+		biases[i] = simd.Dot(p.weight[first:last], p.squaredError(mean))
 	})
 }
 

@@ -5,6 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/dense"
 )
 
 func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance*math.Abs(want) }
@@ -90,5 +94,38 @@ func TestTailTraceIsTheLimitOfTinyModes(t *testing.T) {
 	want := Modes{Eigenvalue: []float64{1, 0.3e-12}, Multiplicity: []float64{1, 1e12}, Power: []float64{1, 0}}.Predict(at).Error()
 	if !near(got, want, 1e-9) {
 		t.Errorf("eg is %g, want %g", got, want)
+	}
+}
+
+// A fine grid is interpolated, and a setting alone is computed from its mean predictor.
+func TestAFineGridHasTheBiasOfEachSettingAlone(t *testing.T) {
+	const modes, points = 30, 40
+	rng := rand.New(rand.NewPCG(2, 0))
+	normal := func(rows, cols int) dense.Matrix {
+		m := dense.New(rows, cols)
+		for i := range m.Data {
+			m.Data[i] = rng.NormFloat64()
+		}
+		return m
+	}
+	a, phi, y := normal(modes, 2), normal(modes, points), dense.New(points, 2)
+	dense.Mul(y, 1, phi.T(), a, 0) // a target that can be learned, so that the bias spans many decades
+	spectrum := Modes{Eigenvalue: floats.LogSpan(make([]float64, modes), 1, 1e-4), Power: slices.Repeat([]float64{2}, modes)}
+	pool := NewPool(spectrum, a, phi, y, slices.Repeat([]float64{1.0 / points}, points))
+	var settings []Setting
+	for _, ridge := range append(floats.LogSpan(make([]float64, 20), 1e-5, 1e3), 0, 1e305) {
+		for samples := range 40 {
+			settings = append(settings, Setting{Samples: float64(1 + samples), Ridge: ridge})
+		}
+	}
+	curve, err := pool.Curve(t.Context(), settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, at := range settings {
+		alone, err := pool.ByPoint(t.Context(), []Setting{at})
+		if want := floats.Sum(alone[0].Bias) / points; err != nil || !(math.Abs(curve[i].Bias-want) <= 1e-11*want+1e-25) {
+			t.Errorf("%+v: the bias is %g, want %g (%v)", at, curve[i].Bias, want, err)
+		}
 	}
 }

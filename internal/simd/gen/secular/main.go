@@ -1,5 +1,5 @@
 // Command secular writes the sums and products over the poles of a secular
-// equation. Division limits them, so they are not unrolled.
+// equation, and over the modes of a spectrum. Division limits them, so they are not unrolled.
 package main
 
 import (
@@ -12,7 +12,7 @@ import (
 
 var unity = ConstData("unity", F64(1))
 
-func main() { isa.Generate(poleSums, poleTerms, rootRatios) }
+func main() { isa.Generate(poleSums, poleTerms, rootRatios, shares) }
 
 // overPoles runs body on each vector of weights and of gaps (pole − origin) − offset.
 func overPoles(s isa.Set, body func(weight, gap reg.VecVirtual)) {
@@ -68,5 +68,31 @@ func rootRatios(s isa.Set) {
 		isa.Advance(s.Lanes, origins, offsets, poles)
 	})
 	Store(s.Fold(product, VMULPD), ReturnIndex(0))
+	isa.Return()
+}
+
+func shares(s isa.Set) {
+	s.Function("shares", "func(values, weights []float64, scale, shift float64) (d, h, dd, dh, hh float64)")
+	values, weights, sums := isa.Base("values"), isa.Base("weights"), s.Zeros(5)
+	one, scale, shift := s.Broadcast(unity), s.Broadcast(isa.Scalar("scale")), s.Broadcast(isa.Scalar("shift"))
+	isa.Loop("value", isa.Len("values"), s.Lanes, func() {
+		d, h, wd, wh := s.Vector(), s.Vector(), s.Vector(), s.Vector()
+		VMULPD(s.At(values, 0), scale, d)
+		VADDPD(shift, d, h)
+		VDIVPD(h, one, h)
+		VMULPD(h, d, d)
+		VMULPD(shift, h, h)
+		VMULPD(s.At(weights, 0), d, wd)
+		VMULPD(s.At(weights, 0), h, wh)
+		VADDPD(wd, sums[0], sums[0])
+		VADDPD(wh, sums[1], sums[1])
+		VFMADD231PD(wd, d, sums[2])
+		VFMADD231PD(wd, h, sums[3])
+		VFMADD231PD(wh, h, sums[4])
+		isa.Advance(s.Lanes, values, weights)
+	})
+	for i, sum := range sums {
+		Store(s.Fold(sum, VADDPD), ReturnIndex(i))
+	}
 	isa.Return()
 }
