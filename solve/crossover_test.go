@@ -2,6 +2,7 @@ package solve_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -92,26 +93,25 @@ func TestCrossoverOnTheCylinderFollowsTheLaws(t *testing.T) {
 	wantCollapse(t, result)
 }
 
-// wantCollapse compares every size's scaled curves with the first's, from a tenth of λ* to ten times it.
+// wantCollapse compares every size's scaled curves with the first's, for two decades on each side of λ*.
+// Against the plain ridge, σ_f would differ by 0.16 of its ridgeless value.
 func wantCollapse(t *testing.T, result schemas.Crossover) {
 	t.Helper()
 	first, ridges := result.Rows[0], len(result.Sweep.Rows)/len(result.Rows)
-	star := first.RidgeStar / math.Pow(float64(first.Samples), first.RidgeExponent)
-	column := func(name string) [][]float64 {
-		values := numbersOf(t, result.Sweep.Table(), name)
-		for i, v := range values {
-			values[i] = math.Log(v)
+	star := math.Log(first.RidgeStar / math.Pow(float64(first.Samples), first.RidgeExponent))
+	logErrors, shares := make([]interp.PiecewiseLinear, len(result.Rows)), make([]interp.PiecewiseLinear, len(result.Rows))
+	for i, rows := range slices.Collect(slices.Chunk(result.Sweep.Rows, ridges)) {
+		var x, logError, share []float64
+		for _, row := range rows {
+			x, logError = append(x, math.Log(row.RidgeScaled)), append(logError, math.Log(row.ErrorScaled))
+			share = append(share, row.SigmaF/result.Rows[i].SigmaF)
 		}
-		return slices.Collect(slices.Chunk(values, ridges))
-	}
-	for _, name := range []string{"error_scaled", "sigma_f"} {
-		x, y := column("ridge_scaled"), column(name)
-		curves := make([]interp.PiecewiseLinear, len(x))
-		for i := range curves {
-			_ = curves[i].Fit(x[i], y[i]) // it panics on bad input, and returns nil otherwise
-			for _, at := range floats.Span(make([]float64, 7), math.Log(star/10), math.Log(star*10)) {
-				wantWithin(t, "the log of "+name, curves[i].Predict(at), curves[0].Predict(at), 0.15)
-			}
+		if err := errors.Join(logErrors[i].Fit(x, logError), shares[i].Fit(x, share)); err != nil {
+			t.Fatal(err)
+		}
+		for _, at := range floats.Span(make([]float64, 9), star-math.Log(100), star+math.Log(100)) {
+			wantWithin(t, "the log of the scaled error", logErrors[i].Predict(at), logErrors[0].Predict(at), 0.05)
+			wantWithin(t, "σ_f as a share of its ridgeless value", shares[i].Predict(at), shares[0].Predict(at), 0.04)
 		}
 	}
 }
