@@ -78,12 +78,12 @@ func (k Kernel) Evaluate(ctx context.Context, task Task, sample Sample, sizes []
 	if err != nil {
 		return nil, err
 	}
-	f := predictors.Predict(k.K)
+	f, answers := predictors.Predict(k.K), task.answers()
 	scores := make([]Score, 0, len(sizes)*len(ridges))
 	for s, size := range sizes {
 		q := task.TestWeights(sample.Rows[:size])
 		for r := range ridges {
-			scores = append(scores, task.Score(predictors.Of(f, s, r), q))
+			scores = append(scores, answers.score(predictors.Of(f, s, r), q))
 		}
 	}
 	return scores, nil

@@ -3,8 +3,6 @@
 package fits
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
@@ -68,59 +66,4 @@ func (t Task) TestWeights(trained []int) schemas.Weights {
 	}
 	floats.Scale(1/total, q)
 	return q
-}
-
-// Score is how one predictor did. What is undefined is NaN.
-type Score struct {
-	Error         float64 // mean squared error, summed over the outputs
-	Misclassified float64 // share of points given the wrong class
-}
-
-// Score scores predictions f, a row for each output and a column for each point, under the measure q.
-func (t Task) Score(f dense.Matrix, q schemas.Weights) Score {
-	var s Score
-	for i, weight := range q {
-		if weight == 0 {
-			continue
-		}
-		y := t.Y.Row(i)
-		for c, target := range y {
-			miss := f.At(c, i) - target
-			s.Error += weight * miss * miss
-		}
-		if t.Classes && !isClass(y, Class(f, i)) {
-			s.Misclassified += weight
-		}
-	}
-	if q == nil {
-		s.Error = math.NaN()
-	} else if math.IsNaN(s.Error) { // overflow
-		s.Error = math.Inf(1)
-	}
-	if q == nil || !t.Classes {
-		s.Misclassified = math.NaN()
-	}
-	return s
-}
-
-// Class returns the class that predictions f give to a point: the largest of
-// several outputs, or 1 where a single output is positive and 0 elsewhere.
-func Class(f dense.Matrix, point int) int {
-	if f.Rows == 1 && f.At(0, point) > 0 {
-		return 1
-	}
-	best := 0
-	for c := 1; c < f.Rows; c++ {
-		if f.At(c, point) > f.At(best, point) {
-			best = c
-		}
-	}
-	return best
-}
-
-func isClass(y []float64, class int) bool {
-	if len(y) == 1 {
-		return (y[0] > 0) == (class == 1)
-	}
-	return y[class] > 0
 }
