@@ -13,7 +13,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [center, centered, color, optimize, maximize, gray]
+      ignore-rules: [center, centered, color, optimize, maximize, gray, generalization]
   exclusions:
     presets: [std-error-handling]
 formatters:

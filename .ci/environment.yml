@@ -13,3 +13,4 @@ dependencies:
   - python-duckdb=1.5
   - scipy
   - scikit-learn
+  - jax=0.10

@@ -23,16 +23,16 @@ def predict(k, y, p, q, samples, ridge, noise):
     variance = v * (noise * y.shape[1] + p @ bias) / (1 - gamma)
     phi = psi[:, :3] / eta[:3]
     prime = phi.T @ (q[:, None] * phi) - (1 - q @ v) / (1 - gamma) * np.eye(3)
-    curve = dict(bias=q @ bias, variance=q @ variance, eg=q @ (bias + variance), eg_matched=p @ (bias + variance))
+    curve = {"bias": q @ bias, "variance": q @ variance, "eg": q @ (bias + variance), "eg_matched": p @ (bias + variance)}
     curve.update(kappa=kappa, gamma=gamma, gamma_prime=q @ v)
     by_point, values = (bias + variance).tolist(), np.linalg.eigvalsh(prime)[::-1].tolist()
-    return dict(curve=curve, byPoint=by_point, mean=mean.ravel().tolist(), primeEigenvalues=values)
+    return {"curve": curve, "byPoint": by_point, "mean": mean.ravel().tolist(), "primeEigenvalues": values}
 
 
 rng = np.random.default_rng(0)
 x = rng.normal(size=(24, 5)).round(2)
 y = np.c_[np.sin(x[:, 0]) + x[:, 1] * x[:, 2], rng.normal(size=24)].round(2)
-kernels = dict(laplace=np.exp(-cdist(x, x) / 2), linear=x @ x.T / 5)
+kernels = {"laplace": np.exp(-cdist(x, x) / 2), "linear": x @ x.T / 5}
 uniform, head = np.ones(24), 1.0 * (np.arange(24) < 16)
 rough, other = rng.integers(0, 4, size=(2, 24)).astype(float)
 cases = [
@@ -48,7 +48,7 @@ cases = [
     ("rank 5 past the rank", "linear", rough, other, 15, 0, 0.1),
 ]
 lines = [
-    dict(name=name, kernel=kernel, train=p.tolist(), test=q.tolist(), samples=samples, ridge=ridge, noise=noise)
+    {"name": name, "kernel": kernel, "train": p.tolist(), "test": q.tolist(), "samples": samples, "ridge": ridge, "noise": noise}
     | predict(kernels[kernel], y, p, q, samples, ridge, noise)
     for name, kernel, p, q, samples, ridge, noise in cases
 ]
