@@ -5,6 +5,7 @@ times are added. Only the leading terms are counted, and all arithmetic is charg
 """
 
 import os
+import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
@@ -56,6 +57,10 @@ def measure_rates(bench: Bench, dataset: str, rows: int) -> Work:
         path.unlink(missing_ok=True)
         path.write_bytes(large.data)
 
+    def pipe() -> None:
+        with subprocess.Popen(["cat", path], stdout=subprocess.PIPE, pipesize=2**20) as source:  # as wide as krr's
+            subprocess.run("cat", stdin=source.stdout, stdout=subprocess.DEVNULL, check=True)
+
     return Work(
         flops=2 * rows**3 / min(bench.reported(f"library product {dataset}").seconds for _ in range(3)),
         functions=CORES * small.size / fastest(lambda: np.exp(small, out=out), 100),
@@ -63,7 +68,7 @@ def measure_rates(bench: Bench, dataset: str, rows: int) -> Work:
         swept=CORES * large.nbytes / fastest(large.max),
         written=large.nbytes / fastest(write),
         read=large.nbytes / fastest(lambda: np.fromfile(path)),
-        piped=large.nbytes / fastest(lambda: bench.process("cat rate | cat >/dev/null")),
+        piped=large.nbytes / fastest(pipe),
         starts=1 / fastest(lambda: bench.process("krr --version"), 10),
     )
 

@@ -69,21 +69,46 @@ func (r *reduction) factorPanel(from int) {
 	}
 	panel := r.a.View(from, end, width, n-end)
 	dense.Transpose(panel, r.a.View(end, from, n-end, width))
+	diagonal := triangulate(panel)
 	for i := range width {
 		row := panel.Row(i)
 		for j := range min(i, len(row)) {
-			v := panel.Row(j)[j:]
-			simd.Axpy(-simd.Dot(v, row[j:]), v, row[j:])
 			r.band.set(from+i, end+j, row[j])
 			row[j] = 0
 		}
 		if i < len(row) {
-			r.band.set(from+i, end+i, householder(row[i:]))
+			r.band.set(from+i, end+i, diagonal[i])
 		}
 	}
 	u := r.u.View(0, 0, width, n-end)
 	accumulate(u, panel, r.small)
 	dense.Transpose(r.tall.View(0, 0, n-end, width), u)
+}
+
+// triangulate reflects the panel's rows to a lower triangle, whose diagonal it
+// returns, and leaves each reflection in its row from the diagonal on. A row takes
+// the reflections above it as soon as they are made, so convoys of rows follow
+// each other on any threads that the trailing update leaves free.
+func triangulate(panel dense.Matrix) (diagonal simd.Short) {
+	const convoy, colsForAThread = 4, 256
+	_ = parallel.Pipeline(width/convoy, panel.Cols/colsForAThread, func(piece int, stage parallel.Stage) error {
+		first, end := piece*convoy, (piece+1)*convoy
+		for j := range min(end, panel.Cols) {
+			v := panel.Row(j)[j:]
+			if j < first {
+				stage.Await(j + 1)
+			} else {
+				diagonal[j] = householder(v)
+			}
+			stage.Reach(j + 1)
+			for i := max(first, j+1); i < end; i++ {
+				row := panel.Row(i)[j:]
+				simd.Axpy(-simd.Dot(v, row), v, row)
+			}
+		}
+		return nil
+	})
+	return diagonal
 }
 
 // update applies the last panel's reflections, I − UVᵀ, to both sides of the
