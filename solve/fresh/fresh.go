@@ -17,6 +17,8 @@ import (
 	"errors"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/krr-toolkit/krr/internal/chebyshev"
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/simd"
@@ -45,18 +47,17 @@ type Case struct {
 // Model predicts from one spectrum, which it shares and leaves unchanged. It is
 // not safe for concurrent use.
 type Model struct {
-	eigenvalues    []float64 // of K
-	meanEigenvalue float64
-	even           []float64 // 1/M for each mode
-	vectors        dense.Matrix
-	coefficients   dense.Matrix // a row for each output
-	targets        dense.Matrix
-	pool, others   []int // the points that are trained on, and the rest
-	train, test    schemas.Weights
-	leastRidge     float64
-	panels         map[chebyshev.Panel]*terms // the terms at the nodes of each panel that was interpolated
-	visits         map[chebyshev.Panel]int    // the calls that have needed each panel
-	blendSpaces    sync.Pool
+	modes
+	repeats      *repeats // nil when there are none
+	vectors      dense.Matrix
+	coefficients dense.Matrix // a row for each output
+	targets      dense.Matrix
+	pool, others []int // the points that are trained on, and the rest
+	train, test  schemas.Weights
+	leastRidge   float64
+	panels       map[chebyshev.Panel]*terms // the terms at the nodes of each panel that was interpolated
+	visits       map[chebyshev.Panel]int    // the calls that have needed each panel
+	blendSpaces  sync.Pool
 }
 
 // New returns the model of a valid spectrum, or the reason why it has none.
@@ -74,7 +75,7 @@ func New(s schemas.Spectrum) (*Model, error) {
 		return nil, ErrWeighted
 	}
 	m := &Model{vectors: s.Vector, coefficients: s.Coefficient.Transposed(), targets: s.Points.Y,
-		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(), leastRidge: 1 / hugeRidge,
+		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(),
 		panels: map[chebyshev.Panel]*terms{}, visits: map[chebyshev.Panel]int{}}
 	m.blendSpaces.New = func() any { return newTerms(blendCases, s.Vector.Cols) }
 	for i, p := range m.train {
@@ -85,11 +86,8 @@ func New(s schemas.Spectrum) (*Model, error) {
 		}
 	}
 	rows := float64(len(m.pool))
-	for _, eta := range s.Eigenvalue {
-		m.eigenvalues, m.even = append(m.eigenvalues, rows*eta), append(m.even, 1/rows)
-		m.meanEigenvalue += eta
-		m.leastRidge = max(m.leastRidge, rows*0x1p-52*rows*eta)
-	}
+	m.modes = newModes(floats.ScaleTo(make([]float64, s.Len()), rows, s.Eigenvalue))
+	m.leastRidge, m.repeats = max(rows*0x1p-52*m.eigenvalues[0], 1/hugeRidge), m.findRepeats()
 	return m, nil
 }
 
@@ -126,6 +124,11 @@ func (m *Model) eachCase(ctx context.Context, cases []Case, visit func(i int, s 
 // the formula over that noise, less the noise on the test label.
 func (m *Model) addVariance(s state, noise float64, residual, spread []float64) {
 	loo, meanSpread := simd.Dot(m.train, residual), simd.Dot(m.train, spread)
+	if m.repeats != nil {
+		// The repeats' zero eigenvalues inflate df₂. The points' own spread, df₂/(M − df₂) on average, is free of that.
+		s.freedom = min(s.freedom, meanSpread/(1+meanSpread))
+		s.thinning = thinning(s.share, s.freedom)
+	}
 	noise *= float64(m.targets.Cols)
 	excess := (loo + noise*(1+meanSpread)) * s.thinning
 	addSpread(m.others, noise+excess*(1-s.freedom), spread, residual)

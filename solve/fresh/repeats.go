@@ -1,0 +1,64 @@
+package fresh
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+)
+
+// repeats describes training rows of which some have the same row of K.
+//
+// Each repeat adds a zero eigenvalue, which the formula would take for a kernel
+// of low rank, and so put a peak at P = rank. Real fits have none, since P rows
+// hold fewer than P distinct points. So μ is found among the distinct points.
+type repeats struct {
+	distinct modes
+	groups   []float64 // at n, the number of distinct points that n rows hold
+}
+
+// findRepeats returns nil when the training rows are all distinct.
+func (m *Model) findRepeats() *repeats {
+	if m.eigenvalues[m.Rows()-1] > 0 {
+		return nil
+	}
+	// Two rows of K are the same when their products with a few random vectors are.
+	const probes, rounding = 3, 1e-11
+	rng, mix := rand.New(rand.NewPCG(0, 0)), dense.New(m.Rows(), probes)
+	for i := range mix.Data {
+		mix.Data[i] = m.eigenvalues[i/probes] * rng.NormFloat64()
+	}
+	marks := dense.New(m.vectors.Cols, probes)
+	dense.Mul(marks, 1, m.vectors.T(), mix, 0)
+	order := slices.SortedFunc(slices.Values(m.pool), func(i, j int) int { return cmp.Compare(marks.At(i, 0), marks.At(j, 0)) })
+	groups, first := make([]float64, m.Rows()+1), 0
+	for i := 1; i <= len(order); i++ {
+		if i == len(order) || floats.Distance(marks.Row(order[first]), marks.Row(order[i]), 2) > rounding*m.eigenvalues[0] {
+			groups[i-first]++
+			first = i
+		}
+	}
+	distinct := int(floats.Sum(groups))
+	if distinct == m.Rows() {
+		return nil
+	}
+	return &repeats{newModes(m.eigenvalues[:distinct]), groups}
+}
+
+// mu returns the equivalent ridge for the share P/M of the rows. They hold a
+// larger share of the distinct points, each with less than its whole weight.
+func (r *repeats) mu(share, ridge float64) float64 {
+	held := 0.0
+	for n, count := range r.groups {
+		if count > 0 {
+			held -= count * math.Expm1(float64(n)*math.Log1p(-share))
+		}
+	}
+	held /= float64(len(r.distinct.eigenvalues))
+	ridge *= held / share
+	return ridge + r.distinct.addedRidge(held, ridge)
+}
