@@ -29,7 +29,7 @@ func Resolve(ctx context.Context, data schemas.Dataset, options Options) (Kernel
 		return Kernel{}, err
 	}
 	return resolve(options, data.X.Cols, func(l1 bool) (float64, error) {
-		return medianDistance(ctx, data.X, data.TrainMeasure().Support(), l1)
+		return medianDistance(ctx, data.X, data.OriginalMeasure().Support(), l1)
 	})
 }
 
