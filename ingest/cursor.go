@@ -46,6 +46,9 @@ func (c *cursor) open(ctx context.Context) (err error) {
 
 // bind finds the slots among the fields of the current source, by name.
 func (c *cursor) bind(p *plan, planned bool) error {
+	if s, ok := c.sources[0].(FrugalSource); ok && p.Subsample+p.TestSubsample > 0 {
+		s.BeFrugal()
+	}
 	d := directoryOf(c.header)
 	c.fields, c.uses = make([]int, len(c.slots)), make([]Use, len(d.names))
 	answers := answerFields(c.header)
@@ -165,7 +168,7 @@ func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 	case !s.typed:
 		s.typed, s.text, s.width, s.List = true, text, width, c.Type == schemas.List
 	case text != s.text || s.List != (c.Type == schemas.List):
-		return c, fmt.Errorf("%s holds %s here and something else in the rows before; mend it, or name it in --drop or --categorical", s.title(), c.Type)
+		return c, fmt.Errorf("%s holds %s from row %d on, and something else in the rows or files before; mend it, or name it in --drop or --categorical", s.title(), c.Type, done+1)
 	case width != s.width && !s.Sparse:
 		return c, fmt.Errorf("%s has %s on a row here and %d in the rows before; they must be as many", s.title(), count(width, "number"), s.width)
 	}

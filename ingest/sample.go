@@ -73,8 +73,11 @@ func (s *sample) hold(b rows, picks []int) {
 	s.pile, s.bytes = append(s.pile, piece), s.bytes+piece.size()
 }
 
+// maxPieces bounds the pieces of a sample, each of which has some bytes for every column however few its rows.
+const maxPieces = 64
+
 // crowded reports whether it is time to thin the sample.
-func (s *sample) crowded() bool { return s.held/2 > s.size || len(s.pile) > 64 }
+func (s *sample) crowded() bool { return s.held-s.size > s.size/2 || len(s.pile) > maxPieces }
 
 // thin keeps the rows with the smallest keys, in their order.
 func (s *sample) thin() {
@@ -82,13 +85,20 @@ func (s *sample) thin() {
 		return
 	}
 	s.bar = slices.Sorted(slices.Values(s.keys))[s.size-1]
-	var picks []int
-	for i, key := range s.keys {
-		if key <= s.bar {
-			s.keys[len(picks)] = key
-			picks = append(picks, i)
+	keys := s.keys
+	s.keys, s.bytes = nil, 0
+	for i, piece := range s.pile {
+		var picks []int
+		for row, key := range keys[:piece.len()] {
+			if key <= s.bar {
+				s.keys, picks = append(s.keys, key), append(picks, row)
+			}
 		}
+		keys, s.pile[i] = keys[piece.len():], piece.take(picks)
+		s.bytes += s.pile[i].size()
 	}
-	piece := s.pile.joined().take(picks)
-	s.pile, s.keys, s.held, s.bytes = pile{piece}, s.keys[:len(picks)], len(picks), piece.size()
+	s.pile, s.held = slices.DeleteFunc(s.pile, func(piece rows) bool { return piece.len() == 0 }), len(s.keys)
+	if len(s.pile) > maxPieces/2 {
+		s.pile = pile{s.pile.joined()}
+	}
 }

@@ -18,6 +18,12 @@ type Source interface {
 	Read(ctx context.Context, uses []Use) (Batch, error)
 }
 
+// A FrugalSource can save memory at some cost in time. It is asked to, between Header and Read, when only a sample is kept.
+type FrugalSource interface {
+	Source
+	BeFrugal()
+}
+
 // Header describes a source.
 type Header struct {
 	Fields []Field

@@ -1,4 +1,4 @@
-"""Whole processes that read a file into a dataset."""
+"""Reading files: whole processes that make a dataset, and the library's Parquet reader alone."""
 
 import gzip
 import importlib
@@ -28,16 +28,19 @@ class Table:
     columns: int
     decimals: int
     suffix: str
+    one_list: bool = False
 
     @property
     def name(self) -> str:
-        return f"normal-{self.rows}-{self.columns}-{self.decimals}.{self.suffix}"
+        return f"normal-{self.rows}-{self.columns}-{self.decimals}{'-list' * self.one_list}.{self.suffix}"
 
     def write(self) -> None:
         import pyarrow
 
         values = np.random.default_rng(0).normal(size=(self.columns, self.rows)).round(self.decimals)
         table = pyarrow.table({f"c{j}": column for j, column in enumerate(values)})
+        if self.one_list:
+            table = pyarrow.table({"e": pyarrow.FixedSizeListArray.from_arrays(values.ravel(), self.columns)})
         (arrow("csv").write_csv if self.suffix == "csv" else arrow("parquet").write_table)(table, self.name)
 
     def make(self, bench: Bench) -> str:
@@ -63,26 +66,39 @@ def read_csv(path: Path) -> Answer:
 
 
 def read_parquet(path: Path) -> Answer:
-    return [column[0].as_py() for column in arrow("parquet").read_table(path).columns]
+    return list(np.ravel([column[0].as_py() for column in arrow("parquet").read_table(path).columns]))
 
 
 def parquet_to_dataset(path: Path) -> Answer:
     """All that ingest does: read the columns, make them into rows, and write those as lists."""
     import pyarrow
 
-    columns = [column.to_numpy() for column in arrow("parquet").read_table(path).columns]
-    x = np.ascontiguousarray(np.array(columns).T)
+    read = arrow("parquet").read_table(path)
+    if read.num_columns == 1:
+        x = read.column(0).combine_chunks().flatten().to_numpy().reshape(len(read), -1)
+    else:
+        x = np.ascontiguousarray(np.array([column.to_numpy() for column in read.columns]).T)
     table = pyarrow.table({"id": np.arange(len(x)), "x": pyarrow.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1])})
     arrow("parquet").write_table(table, os.devnull, compression="none", use_dictionary=False, write_statistics=False)
     return list(x[0])
 
 
-def whole(name: str, table: Table, read: Callable[[Path], Answer], ratio: float | None) -> Job:
+def whole(name: str, table: Table, read: Callable[[Path], Answer], ratio: float) -> Job:
     return Job(
         f"ingest-{name}",
         lambda bench: ingest(bench, f"{table.make(bench)} --scale none", first_row=True),
         lambda bench: lambda: read(bench.scratch / table.name),
         ratio,
+    )
+
+
+def read_only(name: str, table: Table) -> Job:
+    """Like for like: each library reads the file into memory, and does no more."""
+    return Job(
+        f"read-{name}",
+        lambda bench: bench.reported(f"library read {table.make(bench)}"),
+        lambda bench: lambda: read_parquet(bench.scratch / table.name),
+        1 / 1.5,
     )
 
 
@@ -114,10 +130,13 @@ JOBS = [
     whole("csv-100mb", Table(215_000, 50, 6, "csv"), read_csv, 1),
     whole("csv-100mb-17-digits", Table(100_000, 50, 17, "csv"), read_csv, 1),
     whole("parquet-wide", WIDE, parquet_to_dataset, 1 / 1.5),
-    whole("parquet-wide-peer-only-reads", WIDE, read_parquet, None),
+    whole("parquet-list", replace(WIDE, one_list=True), parquet_to_dataset, 1 / 1.5),
+    read_only("parquet-wide", WIDE),
+    read_only("parquet-list", replace(WIDE, one_list=True)),
     Job("ingest-mnist-head", mnist, mnist_peer, 1),
     alone("subsample-csv", LONG, "--subsample 5000", 300),
     alone("subsample-parquet", replace(LONG, suffix="parquet"), "--subsample 5000", 300),
+    alone("subsample-parquet-wide", Table(150_000, 500, 17, "parquet"), "--subsample 5000", 300),
     # Ten times the rows should take ten times as long, and each about 16 bytes a number and 100 a row.
     alone("growth-1x", replace(LONG, rows=1_000_000), "--target c0", 250),
     alone("growth-10x", LONG, "--target c0", 2500),

@@ -11,6 +11,7 @@ import (
 	"log"
 	"math"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/krr-toolkit/krr/internal/dense"
@@ -55,6 +56,19 @@ func corners(m dense.Matrix) []any {
 	return []any{m.At(1, 0), m.At(last, last-1), m.At(last, last)}
 }
 
+func firstRow(t schemas.Table) (row []any) {
+	for _, c := range t.Columns {
+		values := c.Floats[:min(1, len(c.Floats))]
+		if c.Type == schemas.List {
+			values = c.Lists.Row(0)
+		}
+		for _, v := range values {
+			row = append(row, v)
+		}
+	}
+	return row
+}
+
 func must[T any](result T, err error) T {
 	if err != nil {
 		log.Fatal(err)
@@ -66,6 +80,10 @@ func main() {
 	args := os.Args[1:]
 	var call func() []any
 	switch {
+	case len(args) == 2 && args[0] == "read":
+		read(args[1]) // the peer's best time is also of a process that has read before
+		runtime.GC()
+		call = func() []any { return firstRow(read(args[1])) }
 	case len(args) == 2 && jobs[args[0]] != nil:
 		dataset := must(schemas.DatasetFrom(read(args[1])))
 		k := must(kernels.Gram(ctx, dataset, laplace)).K
@@ -73,7 +91,7 @@ func main() {
 	case len(args) == 3 && stages[args[0]] != nil:
 		call = stages[args[0]](read(args[1]), args[2])
 	default:
-		log.Fatal("usage: library JOB DATASET, or library STAGE TABLE OPTIONS")
+		log.Fatal("usage: library JOB DATASET, library read TABLE, or library STAGE TABLE OPTIONS")
 	}
 	start := time.Now()
 	answer := call()

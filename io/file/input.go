@@ -110,22 +110,18 @@ func (in *Input) rest() (*io.SectionReader, error) {
 
 // spool copies the rest of the input to a temporary file that no crash can leave behind.
 func (in *Input) spool() (*io.SectionReader, error) {
-	failed := func(err error) error {
-		return fmt.Errorf("cannot keep a copy in %s: %w; set TMPDIR to a folder with room, or pass a file in place of the pipe",
-			os.TempDir(), cause(err))
-	}
-	f, err := createNameless()
+	f, err := NewTemp()
 	if err != nil {
-		return nil, failed(err)
+		return nil, err
 	}
 	in.release = append(in.release, f.Close)
-	sink := &watchedWriter{Writer: f}
+	sink := &watchedWriter{Writer: f.File}
 	// Going round the large buffer keeps each piece in cache between its read and its write.
 	rest := io.MultiReader(io.LimitReader(in, int64(in.Buffered())), in.source)
 	size, err := io.CopyBuffer(sink, struct{ io.Reader }{rest}, make([]byte, 1<<17))
 	switch {
 	case sink.err != nil:
-		return nil, failed(sink.err)
+		return nil, fmt.Errorf("%w, or pass a file in place of the pipe", noRoom(sink.err))
 	case err != nil:
 		return nil, cause(err)
 	}

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -14,8 +15,8 @@ func openArrowFile(data randomAccess) (*Scanner, error) {
 	if !endsWith(data, arrowFileMagic[:6]) {
 		return nil, errCutShort
 	}
-	if err := checkArrowFooter(data); err != nil {
-		return nil, err
+	if !arrowFileFits(data) {
+		return nil, damaged(errOverclaims)
 	}
 	reader, err := ipc.NewFileReader(data, ipc.WithBodySizeLimit(data.Size()), ipc.WithAllocator(new(recycler)))
 	if err != nil {
@@ -29,30 +30,49 @@ func openArrowFile(data randomAccess) (*Scanner, error) {
 	}), nil
 }
 
-// checkArrowFooter finds the footer from its length, which comes before the closing magic.
-func checkArrowFooter(data randomAccess) error {
-	length, end := make(flatBuffer, 4), data.Size()-10
-	if _, err := data.ReadAt(length, end); err != nil {
-		return damaged(err)
+// arrowFileFits checks the footer, whose length comes before the closing magic, and the messages that it lists.
+func arrowFileFits(data randomAccess) bool {
+	part := func(at, size int64) flatBuffer {
+		b, _ := io.ReadAll(io.NewSectionReader(data, at, size)) // what is missing fails the check
+		return b
 	}
-	size := min(end, int64(length.word(0)))
-	footer, err := io.ReadAll(io.NewSectionReader(data, end-size, size))
-	if err != nil {
-		return damaged(err)
-	}
-	return flatBuffer(footer).checkSchema(footerSchema)
-}
-
-func openArrowStream(in *file.Input) (*Scanner, error) {
-	// The schema follows the magic and its own length. One too long to peek at goes unchecked.
-	if head, err := in.Peek(8); err == nil {
-		if head, err = in.Peek(8 + int(flatBuffer(head).word(4))); err == nil {
-			if err := flatBuffer(head[8:]).checkSchema(messageHeader); err != nil {
-				return nil, err
+	end := data.Size() - 10
+	size := min(end, int64(part(end, 4).word(0)))
+	footer := part(end-size, size)
+	for _, slot := range []uint32{footerDictionaries, footerBatches} {
+		start, length := footer.vector(footer.word(0), slot)
+		for i := range length {
+			block := start + 24*i
+			if !unframed(part(int64(footer.long(block)), int64(footer.word(block+8)))).messageFits() {
+				return false
 			}
 		}
 	}
-	reader, err := ipc.NewReader(in, ipc.WithBodySizeLimit(0), ipc.WithAllocator(new(recycler)))
+	return footer.schemaFits(footer.follow(footer.word(0), footerSchema))
+}
+
+// unframed drops what precedes a message: its length, and before that the stream's magic, except in the oldest files.
+func unframed(message flatBuffer) flatBuffer { return bytes.TrimPrefix(message, arrowStreamMagic)[4:] }
+
+// checkedMessages looks at each message of a stream before the library does. One too long to peek at goes unchecked.
+type checkedMessages struct {
+	ipc.MessageReader
+	in *file.Input
+}
+
+func (m checkedMessages) Message() (*ipc.Message, error) {
+	if head, err := m.in.Peek(8); err == nil && flatBuffer(head).word(4) > 0 {
+		if head, err = m.in.Peek(8 + int(flatBuffer(head).word(4))); err == nil && !unframed(head).messageFits() {
+			return nil, errOverclaims
+		}
+	}
+	return m.MessageReader.Message()
+}
+
+func openArrowStream(in *file.Input, size int64) (*Scanner, error) {
+	allocator := ipc.WithAllocator(new(recycler))
+	messages := ipc.NewMessageReader(in, ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size), allocator)
+	reader, err := ipc.NewReaderFromMessageReader(checkedMessages{messages, in}, allocator)
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -101,8 +121,9 @@ func arrowScanner(schema *arrow.Schema, batchAt func(int) (arrow.RecordBatch, er
 
 func recordGroup(batch arrow.RecordBatch, fields []Field) group {
 	return group{
-		rows: int(batch.NumRows()),
-		open: func(field int) (*cursor, error) { return arrayCursor(batch.Column(field), fields[field].Type), nil },
-		size: func(int) (values, working int64) { return batch.NumRows(), 0 },
+		rows:     int(batch.NumRows()),
+		inMemory: true,
+		open:     func(field int) (*cursor, error) { return arrayCursor(batch.Column(field), fields[field].Type), nil },
+		size:     func(int) (values, working int64) { return batch.NumRows(), 0 },
 	}
 }

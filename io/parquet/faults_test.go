@@ -125,14 +125,10 @@ func expectNoCrash(t *testing.T, data []byte) {
 	}
 }
 
-// samples leaves out polars' Arrow file: the library trusts the count of buffers
-// in a string view column, and a damaged one exhausts memory.
 func samples(t testing.TB) [][]byte {
 	files := [][]byte{encode(t, everyType())}
 	for _, name := range otherWriters {
-		if name != "types-polars.arrow" {
-			files = append(files, fixture(t, name))
-		}
+		files = append(files, fixture(t, name))
 	}
 	return files
 }

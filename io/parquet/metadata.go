@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
@@ -42,7 +43,7 @@ func metadataOf(t schemas.Table) (metadata.KeyValueMetadata, error) {
 	return pairs, err
 }
 
-// readMetadata refuses a newer format, and keeps the history.
+// readMetadata refuses a newer format, keeps the history, and marks pandas' index.
 func (s *Scanner) readMetadata() error {
 	text, ok := s.metadata[versionKey]
 	if version, err := strconv.Atoi(text); ok && (err != nil || version > schemas.Version) {
@@ -52,6 +53,13 @@ func (s *Scanner) readMetadata() error {
 		if err := json.Unmarshal([]byte(history), &s.history); err != nil {
 			return damaged(fmt.Errorf("%s: %w", historyKey, err))
 		}
+	}
+	var pandas struct {
+		Index []any `json:"index_columns"`
+	}
+	_ = json.Unmarshal([]byte(s.metadata["pandas"]), &pandas) // other writers leave none
+	for i, f := range s.Fields {
+		s.Fields[i].Index = slices.Contains(pandas.Index, any(f.Name))
 	}
 	return nil
 }

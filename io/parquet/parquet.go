@@ -23,6 +23,8 @@ type Field struct {
 	Date bool
 	// Bytes marks unsigned 8-bit integers, or lists of them, as images are stored.
 	Bytes bool
+	// Index marks a column that pandas wrote as the index of its table.
+	Index bool
 	// Unreadable names the column's type when no table can hold it.
 	Unreadable string
 
@@ -43,6 +45,8 @@ func listOf(element Field) Field {
 // A group is a run of rows stored together: a row group or a record batch.
 type group struct {
 	rows int
+	// inMemory says that the group has been decoded already.
+	inMemory bool
 	// open starts on a field, by its index.
 	open func(field int) (*cursor, error)
 	// size returns a field's count of values, and the bytes that its cursor may hold.

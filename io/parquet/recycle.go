@@ -3,6 +3,7 @@ package parquet
 import (
 	"fmt"
 	"math/bits"
+	"runtime/debug"
 	"sync"
 
 	"github.com/krr-toolkit/krr/internal/job"
@@ -20,6 +21,9 @@ func (r *recycler) Allocate(size int) []byte {
 		// The interface has no errors. Unlike running out of memory, a panic can be rescued.
 		if size < 0 || uint64(size) > job.Available() {
 			panic(fmt.Sprintf("one block of it claims %d bytes, more than there is memory", size))
+		}
+		if size > 32<<20 {
+			debug.FreeOSMemory() // so that this page takes the place of the last
 		}
 		return make([]byte, size)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/schemas"
@@ -18,6 +19,8 @@ type Scanner struct {
 	Fields []Field
 	// Rows is the number of rows, or −1 when the format does not say.
 	Rows int64
+	// Frugal makes Scan hold little memory, by taking wide row groups through a temporary file.
+	Frugal bool
 
 	metadata map[string]string
 	history  schemas.History
@@ -27,29 +30,23 @@ type Scanner struct {
 // NewScanner reads the schema of the input, which must stay open while it is scanned.
 func NewScanner(in *file.Input) (s *Scanner, err error) {
 	defer rescue(&err)
-	switch {
-	case !Is(in):
+	if !Is(in) {
 		return nil, errors.New(`this is not a Parquet table; if it is raw data, run "krr ingest" on it first`)
+	}
+	data, err := in.Random()
+	switch {
+	case err != nil:
+	case isParquet(in):
+		s, err = openParquet(data)
 	case startsWith(in, arrowStreamMagic):
-		s, err = openArrowStream(in)
+		s, err = openArrowStream(in, data.Size())
 	default:
-		s, err = openRandom(in)
+		s, err = openArrowFile(data)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return s, s.readMetadata()
-}
-
-func openRandom(in *file.Input) (*Scanner, error) {
-	data, err := in.Random()
-	if err != nil {
-		return nil, err
-	}
-	if isParquet(in) {
-		return openParquet(data)
-	}
-	return openArrowFile(data)
 }
 
 const (
@@ -75,6 +72,7 @@ func (s *Scanner) scan(ctx context.Context, fields []int, yield func(schemas.Tab
 	if err != nil {
 		return err
 	}
+	defer p.close()
 	for g, err := range s.groups {
 		if err != nil {
 			return err
@@ -83,7 +81,11 @@ func (s *Scanner) scan(ctx context.Context, fields []int, yield func(schemas.Tab
 		if err != nil {
 			return err
 		}
-		for done, step := 0, p.batchRows(g); done < g.rows; done += step {
+		step, err := p.prepare(ctx, r, s.Frugal)
+		if err != nil {
+			return err
+		}
+		for done := 0; done < g.rows; done += step {
 			columns := p.newColumns(min(step, g.rows-done))
 			if err := parallel.Try(ctx, len(fields), func(j int) error { return r.fill(j, columns[j], done) }); err != nil {
 				return err
@@ -100,8 +102,9 @@ func (s *Scanner) scan(ctx context.Context, fields []int, yield func(schemas.Tab
 type pass struct {
 	all    []Field
 	fields []int
-	widths []int // of each chosen field's lists; 0 for a flat one
-	rows   int   // in the groups started so far
+	widths []int      // of each chosen field's lists; 0 for a flat one
+	rows   int        // in the groups started so far
+	temp   *file.Temp // holds the group in hand, if it was spilled
 }
 
 func (s *Scanner) newPass(fields []int) (*pass, error) {
@@ -143,11 +146,16 @@ func (p *pass) cellsInRow() (cells int) {
 	return cells
 }
 
-func (p *pass) batchRows(g group) int {
-	if g.rows <= pageRows && !slices.ContainsFunc(p.widths, func(width int) bool { return width > 1 }) {
-		return pageRows
+// prepare returns how many of a reading's rows make a batch.
+func (p *pass) prepare(ctx context.Context, r *reading, frugal bool) (int, error) {
+	step := max(1, batchCells/max(1, p.cellsInRow()))
+	if places := p.spilled(r.group); frugal && places != nil {
+		return step, p.spill(ctx, r, places)
 	}
-	return max(1, batchCells/max(1, p.cellsInRow()))
+	if r.rows <= step || r.rows > pageRows || slices.ContainsFunc(p.widths, func(width int) bool { return width > 1 }) {
+		return step, nil
+	}
+	return r.rows, job.Admit(ctx, job.Need{Task: "reading a row group", Bytes: job.Doubles(r.rows, len(p.fields)), Remedy: "take fewer rows with --subsample"})
 }
 
 // newColumns cuts the Float columns from one matrix, which gets huge pages, and so few page faults.

@@ -20,10 +20,13 @@ func (s *Source) openParquet(in *file.Input) (ingest.Header, reader, error) {
 	header := ingest.Header{Rows: max(0, scanner.Rows), History: scanner.History()}
 	for _, f := range scanner.Fields {
 		field := ingest.Field{Name: f.Name, List: f.Type == schemas.List, Bytes: f.Bytes, Unreadable: f.Unreadable != ""}
-		if field.Unreadable {
+		switch {
+		case field.Unreadable:
 			field.Aside = "holds " + f.Unreadable
-		} else if f.Date {
+		case f.Date:
 			field.Aside = "holds dates or times"
+		case f.Index:
+			field.Aside = "is the table's index"
 		}
 		header.Fields = append(header.Fields, field)
 	}
@@ -32,6 +35,7 @@ func (s *Source) openParquet(in *file.Input) (ingest.Header, reader, error) {
 		fields := used(uses)
 		if next == nil {
 			var stop func()
+			scanner.Frugal = s.frugal
 			next, stop = iter.Pull2(scanner.Scan(ctx, fields))
 			s.onClose(stop)
 		}

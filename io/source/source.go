@@ -45,6 +45,7 @@ type Source struct {
 	size      int64  // of the file, and consumed how much of it has been read as a stream
 	consumed  counter
 	release   []func()
+	frugal    bool
 }
 
 var npzMember = regexp.MustCompile(`^(.*\.npz):([^/\\]+)$`)
@@ -92,6 +93,9 @@ func (s *Source) Header(ctx context.Context) (header ingest.Header, err error) {
 	}
 	return header, err
 }
+
+// BeFrugal makes the source an ingest.FrugalSource.
+func (s *Source) BeFrugal() { s.frugal = true }
 
 // Read returns the next rows, or io.EOF.
 func (s *Source) Read(ctx context.Context, uses []ingest.Use) (ingest.Batch, error) {
