@@ -103,6 +103,7 @@ func (b *builder) classes(ctx context.Context, s *slot, labels schemas.Column) (
 	if err := checkStrays(s, levels, codes, b.seq); err != nil {
 		return dense.Matrix{}, err
 	}
+	b.warnOfNewClasses(levels, codes)
 	if len(positive) == 0 && len(levels) > 2 {
 		b.step.Sayf("%s, one-hot", count(len(levels), "class"))
 		return b.matrix(ctx, []block{{slot: b.one(label), width: len(levels), codes: codes}}, len(levels))
@@ -125,6 +126,19 @@ func (b *builder) classes(ctx context.Context, s *slot, labels schemas.Column) (
 		b.step.Warnf("every row has the same answer, so there is nothing to learn; if the rows are sorted by class, use --subsample and not --head")
 	}
 	return y, nil
+}
+
+// warnOfNewClasses tells of the classes that only a test source has.
+func (b *builder) warnOfNewClasses(levels []string, codes []int32) {
+	trained, only := make([]bool, len(levels)), map[string]bool{}
+	for row, code := range codes { // the test rows come last
+		if trained[code] = trained[code] || !b.fromTestSource(row); !trained[code] {
+			only[levels[code]] = true
+		}
+	}
+	if len(only) > 0 {
+		b.step.Warnf("the test rows have classes that training lacks: %s", listed(sortedLevels(only), "and"))
+	}
 }
 
 func (b *builder) checkLevels(s *slot, levels []string) error {

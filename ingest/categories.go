@@ -19,7 +19,7 @@ import (
 // maxLevels is the most classes or categories that are coded one-hot.
 const maxLevels = 1000
 
-// category returns a value as the name of a category. Accents and whole numbers have one spelling: +1 and 1.0 are 1.
+// category returns a value as the name of a category. Accents, booleans and whole numbers have one spelling: +1 and 1.0 are 1.
 func category(c schemas.Column, row int) string {
 	switch {
 	case c.Type == schemas.Text:
@@ -31,6 +31,9 @@ func category(c schemas.Column, row int) string {
 }
 
 func canonical(text string) string {
+	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		return strings.ToLower(text)
+	}
 	// A code such as 1E3 is no number, but 1.0e+03 is.
 	if !strings.ContainsAny(text, ".+") || zeroPadded(text) {
 		return norm.NFC.String(text)
@@ -105,6 +108,9 @@ func checkSpellings(s *slot, levels []string) error {
 	first := map[string]string{}
 	for _, level := range levels {
 		key := strings.TrimSuffix(folded(level), ".")
+		if _, number := parseNumber(key); number && strings.Contains(key, ".") && !strings.Contains(key, "e") {
+			key = strings.TrimRight(key, "0") // 3.1 and 3.10 may be one number or two versions
+		}
 		if other, ok := first[key]; ok && utf8.RuneCountInString(key) > 1 && !s.categorical {
 			return fmt.Errorf("%s has both %q and %q; spell them alike, or name it in --categorical if they differ", s.title(), other, level)
 		}

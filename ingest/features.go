@@ -50,6 +50,7 @@ func (b *builder) code(block *block) (err error) {
 	block.width, block.codes = max(1, len(levels)), codesOf(c, levels)
 	if row := slices.Index(block.codes, codeUnseen); row >= 0 {
 		b.step.Warnf("%s has categories among the test rows that training lacks, such as %.40q; they are coded as all zeros", s.title(), category(c, row))
+		levels, _ = levelsOf(c, nil)
 	}
 	return checkSpellings(s, levels)
 }

@@ -3,6 +3,7 @@ package ingest
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/schemas"
@@ -87,13 +88,27 @@ func (s *slot) hash(prints []fingerprint, c schemas.Column) {
 
 // repeats counts the rows that repeat an earlier one.
 func (p *plan) repeats(all pile, n int) int {
-	// Rows that differ in a few of many columns need no closer look.
+	// Rows that differ in a few of many numbers need no closer look.
 	const few = 6
 	slots := p.compared()
 	if len(slots) > 5*few && p.repeatsIn(slots[len(slots)/2:][:few], all, n) == 0 {
 		return 0
 	}
+	if i := p.one(feature); p.slots[i].width > 5*few && !p.slots[i].Sparse && p.repeatsIn([]int{i}, all.narrowed(i, few), n) == 0 {
+		return 0
+	}
 	return p.repeatsIn(slots, all, n)
+}
+
+// narrowed returns the pile with only the first entries of a slot's lists.
+func (p pile) narrowed(slot, width int) pile {
+	p = slices.Clone(p)
+	for i := range p {
+		p[i].columns = slices.Clone(p[i].columns)
+		lists := &p[i].columns[slot].Lists
+		*lists = lists.View(0, 0, lists.Rows, min(width, lists.Cols))
+	}
+	return p
 }
 
 func (p *plan) repeatsIn(slots []int, all pile, n int) int {

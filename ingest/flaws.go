@@ -59,11 +59,13 @@ func eachNonFinite(values []float64, do func(i int, v float64)) {
 // drop counts a row that lacks a value, or refuses it.
 func (g *gatherer) drop(b rows, row int, f flaw) error {
 	var problem string
-	switch {
+	switch s := g.slots[f.slot]; {
 	case math.IsInf(f.value, 0):
 		problem = "is infinite; give it a finite value, or leave it empty to count as missing"
 	case f.value < 0:
 		problem = fmt.Sprintf("is %g, and a weight cannot be negative", f.value)
+	case g.strict && (s.array || g.ownY || s.List && !b.columns[f.slot].IsNull(row)):
+		problem = "holds NaN or null; mend it, or give --missing drop or --missing mean"
 	case g.Missing == MissingError:
 		problem = "has a missing value; fill it in, or give --missing drop or --missing mean"
 	default:

@@ -48,10 +48,15 @@ func table(columns ...schemas.Column) Source { return FromTable("t", schemas.Tab
 type batched struct {
 	schemas.Table
 	size, read int
+	arrays     bool
 }
 
-func (b *batched) Name() string                           { return "t" }
-func (b *batched) Header(context.Context) (Header, error) { return HeaderOf(b.Table), nil }
+func (b *batched) Name() string { return "t" }
+func (b *batched) Header(context.Context) (Header, error) {
+	h := HeaderOf(b.Table)
+	h.Arrays = b.arrays
+	return h, nil
+}
 
 func (b *batched) Read(context.Context, []Use) (batch Batch, err error) {
 	if b.read == b.Len() {

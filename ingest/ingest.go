@@ -25,7 +25,7 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 	if err != nil {
 		return schemas.Dataset{}, err
 	}
-	p, err := newPlan(train, len(inputs.Test.Sources) > 0, options.withDefaults())
+	p, err := newPlan(train, len(inputs.Test.Sources) > 0, options)
 	if err != nil {
 		return schemas.Dataset{}, err
 	}

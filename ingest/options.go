@@ -56,12 +56,13 @@ type Options struct {
 	Seed          uint64
 }
 
-// Missing is what to do about a missing value.
+// Missing is what to do about a missing value. By default its row is dropped, but NaN in
+// an array, a list or a dataset table is refused, since there it shows a failed computation.
 type Missing string
 
 // The treatments of missing values.
 const (
-	MissingDrop  Missing = "drop"  // drop the row and count it; the default
+	MissingDrop  Missing = "drop"  // drop the row and count it
 	MissingMean  Missing = "mean"  // fill a feature with its training mean
 	MissingError Missing = "error" // refuse the input
 )

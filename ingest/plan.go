@@ -29,6 +29,7 @@ type slot struct {
 	field       int  // its place in the header that it was chosen from
 	named       bool // the user chose it, so it is not screened
 	categorical bool
+	array       bool  // it is a raw array
 	counter     bool  // so far it has counted the rows
 	origin      int64 // what a counter held on the first row
 	typed       bool  // a value has been seen, and set text and width
@@ -57,6 +58,8 @@ type plan struct {
 	header Header
 	// passing says that the source is a dataset table, and ownY that its y is the target.
 	passing, ownY bool
+	// strict says that the user has not chosen what to do about missing values.
+	strict bool
 	// testApart says that the test rows have sources of their own.
 	testApart bool
 	step      *schemas.Step
@@ -84,18 +87,18 @@ func (p *plan) one(r role) int {
 
 func (p *plan) add(h Header, r role, fields ...int) {
 	for _, i := range fields {
-		p.slots = append(p.slots, &slot{Field: h.Fields[i], role: r, field: i})
+		p.slots = append(p.slots, &slot{Field: h.Fields[i], role: r, field: i, array: h.Arrays})
 	}
 }
 
 // newPlan gives each column of the training rows its role.
 func newPlan(train *stream, testApart bool, o Options) (*plan, error) {
-	p := &plan{Options: o, header: train.main.header, testApart: testApart, step: &schemas.Step{Command: "ingest"}}
+	p := &plan{Options: o.withDefaults(), strict: o.Missing == "", header: train.main.header, testApart: testApart, step: &schemas.Step{Command: "ingest"}}
 	hasList := func(name string) bool {
 		return !p.header.Arrays && slices.ContainsFunc(p.header.Fields, func(f Field) bool { return f.List && f.Name == name })
 	}
-	if p.passing = hasList("x"); hasList("k") && !p.passing {
-		return nil, train.main.blame(errors.New(`this is a gram table, which has no features; give it to "krr eigen"`))
+	if p.passing = hasList("x"); hasList("k") && !p.passing && o.Features == nil {
+		return nil, train.main.blame(errors.New(`this is a gram table, which has no features; give it to "krr eigen", or if k holds features give --features k`))
 	}
 	for _, r := range []role{label, target} {
 		if side := train.sides[r]; side != nil {

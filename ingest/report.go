@@ -38,10 +38,14 @@ func (g *gatherer) reportRows() {
 }
 
 func (s *slot) missingRemedy() string {
-	if s.role != feature {
-		return ""
+	var remedy string
+	if s.role == feature {
+		remedy = "; name it in --drop, or give --missing mean"
 	}
-	return "; name it in --drop, or give --missing mean"
+	if s.Untyped && (s.text || s.categorical || s.role == label) {
+		remedy += "; if a word such as NA is a category, list the missing ones in --na"
+	}
+	return remedy
 }
 
 // noneLeft explains why a set of rows is empty.
@@ -50,7 +54,10 @@ func (g *gatherer) noneLeft(set string) error {
 		return fmt.Errorf("no %s row is left after dropping %s for missing values, most often in %s%s",
 			set, count(dropped, "row"), worst.title(), worst.missingRemedy())
 	}
-	return fmt.Errorf("it has no %s rows of any weight in the classes asked for", set)
+	if g.wanted != nil {
+		return fmt.Errorf("it has no %s rows in the classes asked for", set)
+	}
+	return fmt.Errorf("it has no %s rows", set)
 }
 
 // reportRest tells of repeats and of what was passed over, and records the options.

@@ -101,7 +101,7 @@ func (p *plan) addRest(c choice) error {
 		if c.taken[i] != unused || dropped[i] {
 			continue
 		}
-		s := &slot{Field: f, role: feature, field: i, named: named[i] || categorical[i], categorical: categorical[i] && !f.List}
+		s := &slot{Field: f, role: feature, field: i, array: p.header.Arrays, named: named[i] || categorical[i], categorical: categorical[i] && !f.List}
 		s.Bytes = s.Bytes && !p.passing
 		if !s.named && f.Aside != "" {
 			p.leaveOut(s, f.Aside)

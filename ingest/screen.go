@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -28,10 +29,12 @@ var (
 	indexName = regexp.MustCompile(`(?i)^(|unnamed: ?\d+(\.\d+)?|__index_level_\d+__|row[ _.]?names?)$`)
 	idName    = regexp.MustCompile(`(?i:(^|[ _.-])(id|uuid|guid)$|^id[ _.-]|^rowid$)|[a-z]I[dD]$`)
 	// A serialName marks an identifier only when the values are all different.
-	serialName = regexp.MustCompile(`(?i)(^|[ _.-])(index|idx|row|no\.?|nr|num|number|key|serial|code|#)$|^row_?num`)
-	dateName   = regexp.MustCompile(`(?i:(^|[ _.-])(date|datetime|timestamp)($|[ _.-])|_at$)|[a-z](Date|Timestamp)$`)
-	timeName   = regexp.MustCompile(`(?i)time|epoch|created|updated|(^|_)ts$`)
-	dateText   = regexp.MustCompile(`(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(` +
+	serialName = regexp.MustCompile(`(?i)(^|[ _.-])(index|idx|row|no\.?|nr|num|number|key|serial|code|#)$|^row_?num|(?-i:[a-z](No|Num|Number|Key)$)`)
+	// A column under an axisName is a quantity, though it may run 0, 1, 2 as a row counter does.
+	axisName = regexp.MustCompile(`^[xyztnk]\d?$|(?i:(^|[ _.-])(time|age|step|epoch|iteration|second|minute|hour|day|week|month|year|depth|distance|dose|size|length|angle|temperature)s?($|[ _.(-]))`)
+	dateName = regexp.MustCompile(`(?i:(^|[ _.-])(date|datetime|timestamp)($|[ _.-])|_at$)|[a-z](Date|Timestamp)$`)
+	timeName = regexp.MustCompile(`(?i)time|epoch|created|updated|(^|_)ts$`)
+	dateText = regexp.MustCompile(`(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(` +
 		`\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|(19|20)\d\d[-/](0[1-9]|1[0-2])|\d{8}T\d{4,6}|\d\d?:\d\d(:\d\d(\.\d+)?)?|` +
 		`\d\d?[- ]?` + months + `[- ,]*\d{2,4}|` + months + `[- ](\d\d?(st|nd|rd|th)?,? )?\d{2,4})($|[T ,Z])`)
 )
@@ -75,7 +78,20 @@ func (p *plan) screen(first []rows) error {
 			s.counter = countsFrom(s.origin, values)
 		}
 	}
-	return p.needFeatures()
+	return cmp.Or(p.needFeatures(), p.checkArrays())
+}
+
+// checkArrays refuses to join the arrays of an archive unasked, since one may be the answers or the test rows.
+func (p *plan) checkArrays() error {
+	var names []string
+	matrix := false
+	for _, i := range p.with(feature) {
+		names, matrix = append(names, p.slots[i].Name), matrix || p.slots[i].List
+	}
+	if p.header.Arrays && p.Features == nil && matrix && len(names) > 1 {
+		return fmt.Errorf("the arrays %s could each be features; choose with --features", listed(names, "and"))
+	}
+	return nil
 }
 
 // unfit returns why a column is no feature, or "".
@@ -190,11 +206,11 @@ func (p *plan) followCounters(b rows) error {
 	return nil
 }
 
-// settleCounters leaves out a first column that numbers the rows, and warns of other counters.
+// settleCounters leaves out a column that numbers the rows, and warns of other counters.
 func (p *plan) settleCounters() {
 	for _, s := range p.slots {
 		switch {
-		case !s.counter:
+		case !s.counter, axisName.MatchString(s.Name):
 		case p.numbersRows(s):
 			p.leaveOut(s, "counts the rows")
 		default:
@@ -205,7 +221,7 @@ func (p *plan) settleCounters() {
 }
 
 func (p *plan) numbersRows(s *slot) bool {
-	return s.counter && s.field == 0 && (s.origin == 0 || s.origin == 1) && len(p.with(feature)) > 1
+	return s.counter && (s.origin == 0 || s.origin == 1) && !axisName.MatchString(s.Name) && len(p.with(feature)) > 1
 }
 
 // leaveOut makes a column unused, to be told of by reportLeftOut.
@@ -239,5 +255,6 @@ func (p *plan) needFeatures() error {
 	case p.leftOut != nil:
 		return fmt.Errorf("there are no features: %s; name the features with --features", p.reportLeftOut())
 	}
-	return errors.New("no column is left to be a feature; if the table has more columns than were found, give --delimiter")
+	return errors.New("no column is left to be a feature; if the table has more columns than were found, give --delimiter; " +
+		"if it holds only answers, give it to --target-file or --label-file, beside the features or the precomputed kernel")
 }

@@ -44,7 +44,7 @@ type ingestFlags struct {
 	Positive   []string `group:"What to predict" placeholder:"CLASS" help:"Code these classes +1 and the others −1."`
 
 	Classes   []string `group:"Rows" placeholder:"CLASS" help:"Keep only these classes."`
-	Missing   string   `group:"Rows" enum:"drop,mean,error" default:"drop" help:"For a missing value: drop the row and count it, fill in the training mean, or stop with an error."`
+	Missing   string   `group:"Rows" placeholder:"drop|mean|error" help:"For a missing value: drop the row and count it, fill in the training mean, or stop (default: drop, but stop at NaN in an array, a list or a dataset table)."`
 	Unique    bool     `group:"Rows" help:"Drop rows that repeat an earlier one."`
 	Head      rowCount `group:"Rows" placeholder:"N" help:"Take the first N training rows, and read no further."`
 	Subsample rowCount `group:"Rows" placeholder:"N" help:"Take N random training rows, in the memory that those need."`

@@ -110,7 +110,7 @@ func (t *delimited) enqueue(uses []ingest.Use) *parser {
 	if t.err != nil {
 		return nil
 	}
-	p := &parser{delimited: t, uses: uses}
+	p := &parser{delimited: t, uses: uses, first: t.rows == 0 && len(t.queue) == 0}
 	if p.data, p.last, t.err = t.next(t.delimiter); t.err != nil {
 		return nil
 	}

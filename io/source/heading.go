@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 )
@@ -150,6 +151,7 @@ func (h heading) isNames(top int) (bool, error) {
 	}
 	indexed := len(r.cells[0]) == 0 && len(below) > 0 && len(below[0].cells[0]) > 0
 	fromZero := (counts(values) || indexed && len(values) == 1) && string(values[0]) == "0"
+	ownWord := len(values) < r.filled() && !h.recurs(r, below)
 	switch {
 	case len(values) == 0 && len(words) > 0:
 		return true, nil
@@ -163,17 +165,49 @@ func (h heading) isNames(top int) (bool, error) {
 		if (counts(values) || len(values) > 3 && monotonic(values) || len(words) >= len(values)) && !slices.ContainsFunc(words, startsWithDigit) {
 			return true, nil
 		}
-	case counts(next) && !indexed:
+	case indexed && (fromZero || rowNames(below) && monotonic(values)):
+		return true, nil // an index has no name
+	case counts(next):
 		return false, nil
-	case fromZero && (indexed || len(values) < r.filled() && !h.recurs(r, below) && len(values) > 2 || allFractions(next)):
+	case fromZero && (ownWord && len(values) > 2 || allFractions(next)):
 		return true, nil // pandas numbers the columns that have no names
-	case counts(values) && len(values) > 2 && len(values[0]) == 4 && len(values) < r.filled():
-		return true, nil // years
+	case ownWord && monotonic(values) && !slices.ContainsFunc(values, notYear) && slices.ContainsFunc(next, notYear):
+		return true, nil
+	case h.standsOut(r, below):
 	case (!fromZero || len(values) < 3) && (len(values) < 8 || !monotonic(values) || monotonic(next)):
 		return false, nil
 	}
 	return false, fmt.Errorf("line %d, %.60q, could be the names of the columns or a row of data; give --header or --no-header",
 		1+countLines(h.data[:r.start]), bytes.TrimSpace(h.data[r.start:r.end]))
+}
+
+func notYear(cell []byte) bool {
+	v, end := plainNumber(cell, 0, noMark)
+	return end != len(cell) || v < 1500 || v > 2100
+}
+
+// standsOut reports whether a record's numbers are in order and unlike those below them, as wavelengths over their readings
+// are. Each is either whole over nothing but fractions, or further from its column than that is wide.
+func (h heading) standsOut(r record, below []record) bool {
+	values, _ := h.split(r)
+	if len(below) < 20 || !monotonic(values) && (len(values) > 1 || string(values[0]) != "0") {
+		return false
+	}
+	for j, valued := range h.valued {
+		var cells [][]byte
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, other := range below {
+			if v, _, ok := number(other.at(j), '.'); ok {
+				cells, low, high = append(cells, other.at(j)), min(low, v), max(high, v)
+			}
+		}
+		v, _, ok := number(r.at(j), '.')
+		far := len(values) > 1 && (v < 2*low-high || v > 2*high-low)
+		if valued && ok && !far && (bytes.ContainsAny(r.at(j), ".,e") || !allFractions(cells)) {
+			return false
+		}
+	}
+	return true
 }
 
 var labelName = regexp.MustCompile(`(?i)^(y|.*(label|class|target|category|name)(e?s)?)$`)
@@ -187,10 +221,10 @@ func varied(records []record) bool {
 	return len(records) >= 20 && 4*distinct(column) > len(records)
 }
 
-// recurs reports whether some cell of a record comes again in its column, as names do not.
+// recurs reports whether some word of a record comes again in its column, as names do not.
 func (h heading) recurs(r record, below []record) bool {
 	for j, cell := range r.cells {
-		if len(cell) > 0 && slices.ContainsFunc(below, func(other record) bool { return bytes.Equal(other.at(j), cell) }) {
+		if len(cell) > 0 && !(j < h.width && h.valued[j] && isValue(cell)) && slices.ContainsFunc(below, func(other record) bool { return bytes.Equal(other.at(j), cell) }) {
 			return true
 		}
 	}
@@ -205,7 +239,8 @@ func (h heading) isUnits(r record) bool {
 }
 
 func startsWithDigit(cell []byte) bool {
-	return cell[0]-'0' < 10 && !bytes.HasPrefix(cell, []byte("1/"))
+	cell = bytes.TrimLeft(cell, "<>≤≥=~-+.$€£ ")
+	return len(cell) > 0 && cell[0]-'0' < 10 && !bytes.HasPrefix(cell, []byte("1/"))
 }
 
 func allFractions(cells [][]byte) bool {

@@ -74,17 +74,18 @@ func usualWidth(records []record) (width, agreeing int) {
 	return width, agreeing
 }
 
-// findDelimiter returns the delimiter that splits the most records alike. On a
+// findDelimiter returns the delimiter that splits the largest share of records alike. On a
 // tie the comma loses, since it may be a decimal mark, and spaces must separate numbers.
 func findDelimiter(data []byte) delimiter {
-	best, most := delimiter(','), 0
+	best, most := delimiter(','), 0.0
 	for _, d := range []delimiter{'\t', ';', '|', ',', ' '} {
 		if d != ' ' && bytes.IndexByte(data, byte(d)) < 0 {
 			continue
 		}
 		records := d.sample(data)
-		if _, agreeing := usualWidth(records); agreeing > most && (d != ' ' || mostlyNumbers(records[len(records)-1])) {
-			best, most = d, agreeing
+		_, agreeing := usualWidth(records)
+		if share := float64(agreeing) / float64(len(records)); share > most && (d != ' ' || mostlyNumbers(records[len(records)-1])) {
+			best, most = d, share
 		}
 	}
 	if most == 0 && bytes.IndexByte(data, ',') >= 0 {
@@ -181,12 +182,12 @@ func (h heading) names(header record, rows []record) (names []string, err error)
 	return names, nil
 }
 
-// rowNames reports whether the first column names the rows: 1, 2, 3, … or different words.
+// rowNames reports whether the first column names the rows: it counts them from 0 or 1, or has different words.
 func rowNames(rows []record) bool {
 	seen := map[string]bool{}
 	for i, r := range rows {
 		name := string(r.cells[0])
-		if seen[name] || isNumber(r.cells[0]) && name != fmt.Sprint(i+1) {
+		if seen[name] || isNumber(r.cells[0]) && name != fmt.Sprint(i+1) && name != fmt.Sprint(i) {
 			return false
 		}
 		seen[name] = true

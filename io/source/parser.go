@@ -19,9 +19,9 @@ var (
 // parser turns one chunk of delimited text into columns. It only reads the state that it shares.
 type parser struct {
 	*delimited
-	uses []ingest.Use
-	data []byte
-	last bool // the text ends with this chunk
+	uses        []ingest.Use
+	data        []byte
+	first, last bool // the rows start, or end, with this chunk
 
 	finished              []schemas.Column
 	rows, lines, comments int
