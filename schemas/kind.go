@@ -54,7 +54,9 @@ func (t Table) Kind() Kind {
 		return KindDataset
 	}
 	for _, s := range signatures {
-		if t.Has(s.columns...) {
+		// A curve tagged with the text mode=fast is still a curve.
+		last, _ := t.Column(s.columns[len(s.columns)-1])
+		if t.Has(s.columns...) && (s.kind != KindBreakdown || last.Type != Text) {
 			return s.kind
 		}
 	}

@@ -113,6 +113,12 @@ func TestATrainingMeasureLeavesTheTestMeasure(t *testing.T) {
 	same(t, points.Shifted(), true)
 }
 
+func TestATagLeavesTheKind(t *testing.T) {
+	curve, err := schemas.Curve{Rows: make([]schemas.CurveRow, 1)}.Table().Tagged("mode", "fast")
+	same(t, err, nil)
+	same(t, curve.Kind(), schemas.KindCurve)
+}
+
 func TestResultColumns(t *testing.T) {
 	type row struct {
 		schemas.Setting

@@ -6,8 +6,8 @@ import "context"
 
 // Monitor watches the stages run under a context. Every field is optional.
 type Monitor struct {
-	// MaxMemory caps, in bytes, what a stage may need. What the machine or its
-	// container can give caps it too.
+	// MaxMemory caps, in bytes, what a stage may need. The default is what other
+	// programs leave free. The size of the machine or its container always caps it.
 	MaxMemory uint64
 	// Admit hears each stage's need before it allocates. Its error stops the stage.
 	Admit func(Need) error

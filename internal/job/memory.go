@@ -3,6 +3,10 @@ package job
 import (
 	"context"
 	"fmt"
+	"math"
+	"os"
+	"regexp"
+	"strconv"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -30,7 +34,9 @@ func Admit(ctx context.Context, need Need) error {
 		}
 	}
 	limit, whose := Available(), "available"
-	if m.MaxMemory > 0 && m.MaxMemory < limit {
+	if m.MaxMemory == 0 {
+		limit = min(limit, unclaimed())
+	} else if m.MaxMemory < limit {
 		limit, whose = m.MaxMemory, "allowed"
 	}
 	if need.Bytes <= float64(limit) {
@@ -40,12 +46,28 @@ func Admit(ctx context.Context, need Need) error {
 		need.Task, humanize.SIWithDigits(need.Bytes, 1, "B"), humanize.Bytes(limit), whose, need.Remedy)
 }
 
-// Available returns the bytes of memory that this process can have: the
-// machine's, or its container's limit when that is lower.
+// Available returns the machine's memory, or its container's limit when that is lower.
 func Available() uint64 {
 	limit := memory.TotalMemory()
 	if container, err := memlimit.FromCgroup(); err == nil {
 		limit = min(limit, container)
 	}
 	return limit
+}
+
+var memoryLine = regexp.MustCompile(`(?m)^(?:MemAvailable|RssAnon):\s*(\d+) kB`)
+
+// unclaimed returns the memory that other programs leave to this one, what it
+// holds included. Only Linux tells; elsewhere there is no such limit.
+func unclaimed() (total uint64) {
+	for _, path := range []string{"/proc/meminfo", "/proc/self/status"} {
+		text, _ := os.ReadFile(path)
+		match := memoryLine.FindSubmatch(text)
+		if match == nil {
+			return math.MaxUint64
+		}
+		kibibytes, _ := strconv.ParseUint(string(match[1]), 10, 64)
+		total += kibibytes << 10
+	}
+	return total
 }
