@@ -21,7 +21,8 @@ class Work:
     """Amounts of each resource, or how much of each the machine gets through in a second."""
 
     flops: float = 0
-    functions: float = 0  # exp, square root, arctangent or division, of one number
+    functions: float = 0  # exp, square root or arctangent, of one number
+    divisions: float = 0
     memory: float = 0  # bytes of large results, touched for the first time
     swept: float = 0  # bytes read from a matrix that does not fit in the cache
     read: float = 0  # bytes of files
@@ -50,7 +51,7 @@ def fastest(do: Callable[[], object], repeats: int = 3) -> float:
 
 def measure_rates(bench: Bench, dataset: str, rows: int) -> Work:
     """Time krr's product on the dataset's Gram matrix, and the rest with numpy and the shell. Threads are taken to scale."""
-    small, out, large = np.linspace(-9, 0, 2**14), np.empty(2**14), np.ones(2**25)
+    small, out, large = np.linspace(-9, -1, 2**14), np.empty(2**14), np.ones(2**25)
     path = bench.scratch / "rate"
 
     def write() -> None:
@@ -64,6 +65,7 @@ def measure_rates(bench: Bench, dataset: str, rows: int) -> Work:
     return Work(
         flops=2 * rows**3 / min(bench.reported(f"library product {dataset}").seconds for _ in range(3)),
         functions=CORES * small.size / fastest(lambda: np.exp(small, out=out), 100),
+        divisions=CORES * small.size / fastest(lambda: np.divide(1, small, out=out), 100),
         memory=CORES * large.nbytes / fastest(lambda: np.ones(large.size)),
         swept=CORES * large.nbytes / fastest(large.max),
         written=large.nbytes / fastest(write),
@@ -75,7 +77,8 @@ def measure_rates(bench: Bench, dataset: str, rows: int) -> Work:
 
 def describe(rates: Work) -> str:
     return (
-        f"{CORES} cores: {rates.flops / 1e9:.0f} GFLOP/s and {rates.functions / 1e9:.1f} G functions/s. "
+        f"{CORES} cores: {rates.flops / 1e9:.0f} GFLOP/s, {rates.functions / 1e9:.1f} G functions/s, "
+        f"{rates.divisions / 1e9:.1f} G divisions/s. "
         f"In GB/s: new memory {rates.memory / 1e9:.1f}, a sweep {rates.swept / 1e9:.1f}, reading a file {rates.read / 1e9:.1f}, "
         f"writing one {rates.written / 1e9:.1f}, a pipe {rates.piped / 1e9:.1f}. A process starts in {1e3 / rates.starts:.1f} ms."
     )
@@ -92,13 +95,13 @@ def gram(m: int, d: int, kernel: str = "laplace") -> Work:
 
 def eigen(m: int, c: int, vectors: bool = True) -> Work:
     """The steps of docs/numerics.md. The secular equations take about 14 divisions for each entry of the matrix."""
-    values = Work(flops=4 / 3 * m**3 + 340 * m * m, functions=14 * m * m)
+    values = Work(flops=4 / 3 * m**3 + 340 * m * m, divisions=14 * m * m)
     return values + (Work(flops=16 / 3 * m**3 + 2 * m * m * c, memory=8 * m * m) if vectors else Work(flops=8 * m * m * c))
 
 
 def roots(m: int, settings: int) -> Work:
     """Six passes over the modes find a setting's effective ridge and its sums."""
-    return Work(functions=6 * m * settings)
+    return Work(divisions=6 * m * settings)
 
 
 def fits(m: int, tested: int, c: int, ridges: int) -> Work:

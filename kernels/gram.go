@@ -15,7 +15,7 @@ import (
 // Gram returns the kernel's value on every pair of the dataset's points.
 // Identical points get identical rows.
 func Gram(ctx context.Context, data schemas.Dataset, options Options) (schemas.Gram, error) {
-	if err := job.Admit(ctx, Need(data.X.Rows, data.X.Cols)); err != nil {
+	if err := job.Admit(ctx, Need(data.X.Rows, data.X.Cols, options)); err != nil {
 		return schemas.Gram{}, err
 	}
 	kernel, err := Resolve(ctx, data, options)
@@ -38,10 +38,15 @@ func Gram(ctx context.Context, data schemas.Dataset, options Options) (schemas.G
 }
 
 // Need returns what the Gram matrix of a dataset of that shape costs.
-func Need(rows, features int) job.Need {
+func Need(rows, features int, options Options) job.Need {
+	beside := features
+	if name := options.name(); name == "ntk" || name == "nngp" {
+		// Each layer's lengths, and the rows' directions, which are copied out when many are nearly parallel.
+		beside += features + 3*(min(valueOr(options.HiddenLayers, defaultLayers), maxLayers)+1)
+	}
 	return job.Need{
 		Task:   fmt.Sprintf("the Gram matrix of %s rows", humanize.Comma(int64(rows))),
-		Bytes:  job.Doubles(rows, rows) + job.Doubles(rows, features),
+		Bytes:  job.Doubles(rows, rows) + job.Doubles(rows, beside),
 		Flops:  float64(rows) * float64(rows) * float64(features),
 		Remedy: `try "krr ingest --subsample N" for fewer rows`,
 	}

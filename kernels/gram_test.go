@@ -203,3 +203,20 @@ func BenchmarkGram(b *testing.B) {
 		}
 	}
 }
+
+func TestNeedCoversTheCopyOfNearlyParallelRows(t *testing.T) {
+	const rows, features = 100, 20_000
+	data := schemas.Dataset{Points: schemas.Points{ID: schemas.Sequence(rows)}, X: dense.New(rows, features)}
+	for i := range data.X.Data {
+		data.X.Data[i] = 1000 + float64(i%7)
+	}
+	options := kernels.Options{Kernel: "ntk"}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := kernels.Gram(t.Context(), data, options)
+	runtime.ReadMemStats(&after)
+	// The features themselves stand in for the threads' scratch.
+	if made, need := float64(after.TotalAlloc-before.TotalAlloc), kernels.Need(rows, features, options).Bytes; err != nil || made > need {
+		t.Errorf("it allocated %g bytes, and the need is %g (%v)", made, need, err)
+	}
+}

@@ -54,7 +54,7 @@ func resolve(o Options, features int, median func(l1 bool) (float64, error)) (Ke
 		k.form = fourier{valueOr(o.Modes, DefaultModes)}
 	case "ntk", "nngp":
 		k.form = network{tangent: k.name == "ntk", activation: cmp.Or(o.Activation, "relu"),
-			layers: valueOr(o.HiddenLayers, 2), weight: valueOr(o.WeightStd, 1), bias: valueOr(o.BiasStd, 0)}
+			layers: valueOr(o.HiddenLayers, defaultLayers), weight: valueOr(o.WeightStd, 1), bias: valueOr(o.BiasStd, 0)}
 	default:
 		k.form, err = newRadial(o, median)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-const maxLayers = 1000
+const defaultLayers, maxLayers = 2, 1000
 
 // network is the kernels of an infinitely wide, fully connected network: the
 // covariance S of its output (nngp) and its tangent kernel T (ntk), as

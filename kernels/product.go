@@ -85,8 +85,9 @@ func (f fourier) fill(ctx context.Context, p pairs) error {
 	waves := p
 	waves.a, waves.b, _ = both(p.symmetric, p.a, p.b, f.waves)
 	return waves.products(ctx, func(run []float64, i, j int) {
+		own, others, stride := p.a.At(i, 0), p.b.Data[j*p.b.Stride:], p.b.Stride
 		for k := range run {
-			if p.a.At(i, 0) == p.b.At(j+k, 0) {
+			if own == others[k*stride] {
 				run[k] = float64(f.modes)
 			}
 		}

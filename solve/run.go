@@ -48,7 +48,7 @@ func Run(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 		return schemas.CheckedCurve{}, err
 	}
 	// Evaluating the kernel again for the real fits is cheap beside Eigen, and saves a matrix.
-	return run(ctx, data.Points, kernels.Need(data.X.Rows, data.X.Cols), options,
+	return run(ctx, data.Points, kernels.Need(data.X.Rows, data.X.Cols, kernel), options,
 		func(bool) (schemas.Gram, error) { return kernels.Gram(ctx, data, kernel) })
 }
 

@@ -84,7 +84,7 @@ func (c *gramCmd) Run(s *shell) error {
 func (s *shell) readForGram(in *file.Input) (schemas.Dataset, error) {
 	if magic, _ := in.Peek(4); string(magic) == "PAR1" && !s.Estimate {
 		if scanner, err := parquet.NewScanner(in); err == nil { // otherwise reading it says what is wrong
-			if err := job.Admit(s.ctx, kernels.Need(int(scanner.Rows), 0)); err != nil {
+			if err := job.Admit(s.ctx, kernels.Need(int(scanner.Rows), 0, kernels.Options{})); err != nil {
 				return schemas.Dataset{}, err
 			}
 		}

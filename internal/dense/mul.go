@@ -41,12 +41,17 @@ func MulLower(c Matrix, alpha float64, a, b Operand, beta float64) {
 	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta, tile: simd.Tile, lower: true}.run()
 }
 
+// MulSquared sets c = alpha·a(b∘b), with each entry of b squared. It forms no such matrix.
+func MulSquared(c Matrix, alpha float64, a, b Operand) {
+	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, tile: simd.Tile, squared: true}.run()
+}
+
 // BlockFunc receives a finished block of a product: the view of c whose first
 // entry is (row, col). It is called from many goroutines at once.
 type BlockFunc func(block Matrix, row, col int)
 
 // MulThen sets c = ab and hands each entry to then, once, in a block that is
-// still in cache. It stops when ctx is cancelled.
+// still in cache, unless then is nil. It stops when ctx is cancelled.
 func MulThen(ctx context.Context, c Matrix, a, b Operand, then BlockFunc) error {
 	return PairThen(ctx, c, a, b, false, simd.Tile, then)
 }
@@ -68,6 +73,7 @@ type product struct {
 	a, b        factor
 	alpha, beta float64
 	lower       bool
+	squared     bool // b's entries
 	then        BlockFunc
 	tile        func(cols int) simd.TileFunc
 }

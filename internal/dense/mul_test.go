@@ -58,6 +58,19 @@ func TestMulMatchesTheDefinition(t *testing.T) {
 	}
 }
 
+func TestMulSquaredMatchesTheDefinition(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for i, shape := range shapes {
+		m, n, k := shape[0], shape[1], shape[2]
+		a, c := densetest.Random(t, rng, m, k), densetest.Random(t, rng, m, n)
+		b, right := operand(t, rng, k, n, i%2 == 0)
+		dense.MulSquared(c, 0.5, a, right)
+		squares := densetest.Fill(dense.New(k, n), func(i, j int) float64 { return b.At(i, j) * b.At(i, j) })
+		want := densetest.Fill(dense.New(m, n), func(i, j int) float64 { return 0.5 * entry(a, squares, i, j) })
+		densetest.Near(t, "the product", c, want, 8*float64(k+1)*densetest.Epsilon)
+	}
+}
+
 func TestMulThenHandsOverEachEntryOnceAndIgnoresOldValues(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 0))
 	for _, shape := range shapes {

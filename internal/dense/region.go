@@ -41,7 +41,7 @@ func (p *product) compute(r region) {
 	step := ceilDiv(p.a.cols, ceilDiv(p.a.cols, blockDepth))
 	for from := 0; from < p.a.cols; from += step {
 		depth := min(step, p.a.cols-from)
-		b := w.panels(p.b.view(from, r.col, depth, r.cols))
+		b := w.panels(p.b.view(from, r.col, depth, r.cols), p.squared)
 		for row := r.row; row < r.row+r.rows; row += stripRows {
 			strip := region{row, r.col, min(stripRows, r.row+r.rows-row), r.cols}
 			if p.lower {
@@ -64,11 +64,17 @@ type panels struct {
 }
 
 // panels packs b, unless it is narrow and compact enough to be read where it lies.
-func (w *workspace) panels(b factor) panels {
-	if b.across == 1 && b.down <= thinCols && b.cols%simd.Lanes == 0 {
+func (w *workspace) panels(b factor, squared bool) panels {
+	if !squared && b.across == 1 && b.down <= thinCols && b.cols%simd.Lanes == 0 {
 		return panels{b.data, b.down, 1}
 	}
 	pack(w.b[:], b, simd.TileCols)
+	if squared {
+		packed := w.b[:b.rows*roundUp(b.cols, simd.TileCols)]
+		for i, v := range packed {
+			packed[i] = v * v
+		}
+	}
 	return panels{w.b[:], simd.TileCols, b.rows}
 }
 

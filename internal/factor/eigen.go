@@ -11,7 +11,7 @@ import (
 // their eigenvectors, one a row. It destroys a.
 func Eigen(ctx context.Context, a dense.Matrix) (values []float64, vectors dense.Matrix, err error) {
 	n := a.Rows
-	scale, err := normaliseLower(a)
+	scale, err := normaliseLower(ctx, a)
 	if err != nil {
 		return nil, dense.Matrix{}, err
 	}
@@ -37,7 +37,7 @@ func Eigen(ctx context.Context, a dense.Matrix) (values []float64, vectors dense
 // and Uᵀy for its eigenvectors U, which it never forms. It destroys a and leaves y alone.
 func Project(ctx context.Context, a, y dense.Matrix) (values []float64, coefficients dense.Matrix, err error) {
 	n := a.Rows
-	scale, err := normaliseLower(a)
+	scale, err := normaliseLower(ctx, a)
 	if err != nil {
 		return nil, dense.Matrix{}, err
 	}

@@ -1,6 +1,7 @@
 package factor
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -21,23 +22,26 @@ const (
 
 // normalise divides count rows by a power of two, which it returns, so that the
 // largest entry is near 1.
-func normalise(count, length int, row func(i int) []float64) (scale float64, err error) {
+func normalise(ctx context.Context, count, length int, row func(i int) []float64) (scale float64, err error) {
 	// Without their signs, bit patterns sort as magnitudes do, with NaN last.
 	largest := make([]uint64, count+1)
-	parallel.Rows(count, length, func(i int) {
+	err = parallel.TryRows(ctx, count, length, func(i int) {
 		var top uint64
 		for _, v := range row(i) {
 			top = max(top, math.Float64bits(v)<<1)
 		}
 		largest[i] = top >> 1
 	})
+	if err != nil {
+		return 0, err
+	}
 	top := math.Float64frombits(slices.Max(largest))
 	if !(top <= math.MaxFloat64) {
 		return 0, ErrNotFinite
 	}
 	_, exponent := math.Frexp(top)
 	inverse := math.Ldexp(1, -max(-1022, min(exponent, 1022)))
-	parallel.Rows(count, length, func(i int) {
+	return 1 / inverse, parallel.TryRows(ctx, count, length, func(i int) {
 		entries := row(i)
 		for j, v := range entries {
 			if v *= inverse; math.Abs(v) < negligible {
@@ -46,9 +50,8 @@ func normalise(count, length int, row func(i int) []float64) (scale float64, err
 			entries[j] = v
 		}
 	})
-	return 1 / inverse, nil
 }
 
-func normaliseLower(a dense.Matrix) (scale float64, err error) {
-	return normalise(a.Rows, a.Rows/2, func(i int) []float64 { return a.Row(i)[:i+1] })
+func normaliseLower(ctx context.Context, a dense.Matrix) (scale float64, err error) {
+	return normalise(ctx, a.Rows, a.Rows/2, func(i int) []float64 { return a.Row(i)[:i+1] })
 }

@@ -20,7 +20,7 @@ type ShiftedSolver struct {
 
 // NewShiftedSolver reduces the symmetric matrix a, which it overwrites and keeps.
 func NewShiftedSolver(ctx context.Context, a dense.Matrix) (*ShiftedSolver, error) {
-	scale, err := normaliseLower(a)
+	scale, err := normaliseLower(ctx, a)
 	if err != nil {
 		return nil, err
 	}

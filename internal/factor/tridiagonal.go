@@ -2,6 +2,7 @@ package factor
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -48,7 +49,7 @@ func (d *divider) solve(diagonal, offDiagonal []float64, scale float64) error {
 		return nil
 	}
 	both := slices.Concat(diagonal, offDiagonal[:n-1])
-	own, err := normalise(1, len(both), func(int) []float64 { return both })
+	own, err := normalise(context.Background(), 1, len(both), func(int) []float64 { return both })
 	if err != nil {
 		return err
 	}
@@ -139,6 +140,6 @@ func ascending(values []float64) []int {
 
 // byColumns shares out work that must visit the rows of m in order.
 func byColumns(m dense.Matrix, do func(part dense.Matrix)) {
-	const cols = 512
+	const cols = 256
 	parallel.For((m.Cols+cols-1)/cols, func(i int) { do(m.View(0, i*cols, m.Rows, min(cols, m.Cols-i*cols))) })
 }

@@ -1,6 +1,9 @@
 package factor
 
 import (
+	"context"
+	"sync"
+
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
@@ -29,7 +32,7 @@ func applyChaseReflections(x, record dense.Matrix, report reporter) error {
 			sweep, step := place(i)
 			buildGroup(&batch[i], record, sweep, step)
 		})
-		parallel.For(len(strips), func(s int) {
+		err := parallel.Try(context.Background(), len(strips), func(s int) error {
 			scratch := scratches.Row(s)
 			for i := range batch {
 				sweep, step := place(i)
@@ -37,8 +40,9 @@ func applyChaseReflections(x, record dense.Matrix, report reporter) error {
 					batch[i].Reflect(strips[s][at*simd.TileCols:], scratch)
 				}
 			}
+			return report(square(n-first, n))
 		})
-		if err := report(square(n-first, n)); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -87,13 +91,12 @@ func fromStrips(x dense.Matrix, strips [][]float64) {
 
 // eachStrip calls do with each strip's rows of x and scratch of the same shape.
 func eachStrip(x dense.Matrix, do func(s int, rows, scratch dense.Matrix)) {
-	const batch = 32 // strips that share scratch
 	height := simd.TileCols
-	parallel.For((x.Rows+batch*height-1)/(batch*height), func(b int) {
-		scratch := dense.New(height, x.Cols)
-		for s := b * batch; s < (b+1)*batch && s*height < x.Rows; s++ {
-			rows := min(height, x.Rows-s*height)
-			do(s, x.View(s*height, 0, rows, x.Cols), scratch.View(0, 0, rows, x.Cols))
-		}
+	scratches := sync.Pool{New: func() any { return new(dense.New(height, x.Cols)) }}
+	parallel.For((x.Rows+height-1)/height, func(s int) {
+		scratch := scratches.Get().(*dense.Matrix)
+		defer scratches.Put(scratch)
+		rows := min(height, x.Rows-s*height)
+		do(s, x.View(s*height, 0, rows, x.Cols), scratch.View(0, 0, rows, x.Cols))
 	})
 }

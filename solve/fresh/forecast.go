@@ -100,7 +100,12 @@ func (m *Model) quantile() float64 {
 // luck returns the covariance, over other draws of the points, between the
 // logarithms of two errors, given each by point.
 func (m *Model) luck(a, b []float64) float64 {
-	return relativeCovariance(m.test, a, b) + trainingLuck*trainingLuck*relativeCovariance(m.train, a, b)
+	tested := relativeCovariance(m.test, a, b)
+	trained := tested
+	if m.shifted {
+		trained = relativeCovariance(m.train, a, b)
+	}
+	return tested + trainingLuck*trainingLuck*trained
 }
 
 // relativeCovariance returns the covariance of two weighted means, over their product.

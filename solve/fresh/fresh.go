@@ -15,6 +15,7 @@ package fresh
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -54,6 +55,7 @@ type Model struct {
 	targets      dense.Matrix
 	pool, others []int // the points that are trained on, and the rest
 	train, test  schemas.Weights
+	shifted      bool // they differ
 	leastRidge   float64
 	panels       map[chebyshev.Panel]*terms // the terms at the nodes of each panel that was interpolated
 	visits       map[chebyshev.Panel]int    // the calls that have needed each panel
@@ -77,6 +79,7 @@ func New(s schemas.Spectrum) (*Model, error) {
 	m := &Model{vectors: s.Vector, coefficients: s.Coefficient.Transposed(), targets: s.Points.Y,
 		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(),
 		panels: map[chebyshev.Panel]*terms{}, visits: map[chebyshev.Panel]int{}}
+	m.shifted = !slices.Equal(m.train, m.test)
 	m.blendSpaces.New = func() any { return newTerms(blendCases, s.Vector.Cols) }
 	for i, p := range m.train {
 		if p > 0 {

@@ -17,7 +17,7 @@ import (
 const (
 	panelNodes   = 16
 	blockCases   = 128
-	blendCases   = 8 // blended at a time, so that they stay in one thread's cache
+	blendCases   = 16 // blended at a time, so that they stay in one thread's cache
 	directVisits = 2
 )
 
@@ -120,7 +120,8 @@ const usualPanels = 18
 
 // Bytes returns the memory that a model needs, beside its spectrum, to forecast at so many ridges.
 func Bytes(points, outputs, ridges int) float64 {
-	return job.Doubles(points, 2*usualPanels*panelNodes+4*blockCases+2*blockPoints+blockFits+2*outputs+len(anchors)*ridges)
+	return job.Doubles(points, 2*usualPanels*panelNodes+4*blockCases+blockFits+2*outputs+len(anchors)*ridges) +
+		job.Doubles(min(points, blockPoints), blockFits+2*usualPanels*panelNodes)
 }
 
 // Flops returns the leading term of the arithmetic for so many cases.

@@ -26,7 +26,7 @@ func (t *terms) rows(first, count int) *terms {
 
 // The products take so many points and so many (ridge, output) pairs at a time.
 const (
-	blockPoints = 240
+	blockPoints = 1920
 	blockFits   = 768
 )
 
@@ -85,8 +85,7 @@ type modeSums struct {
 // fit returns Σφaf for an output.
 func (s modeSums) fit(output int) float64 { return s.fits[output*s.stride] }
 
-// eachSums hands use the sums for the kth ridge and each of the points. It
-// squares the eigenvectors a block at a time, so that it holds no second matrix.
+// eachSums hands use the sums for the kth ridge and each of the points, which ascend.
 func (m *Model) eachSums(ctx context.Context, points []int, mus []float64, filter func(s, mu float64) float64,
 	use func(k, point int, sums modeSums)) error {
 	if len(points) == 0 {
@@ -94,23 +93,22 @@ func (m *Model) eachSums(ctx context.Context, points []int, mus []float64, filte
 	}
 	modes, outputs := m.Rows(), m.targets.Cols
 	filtered, powers := m.filters(mus, filter)
-	width := min(blockPoints, len(points))
-	block, fits, moments := dense.New(modes, width), dense.New(filtered.Rows, width), dense.New(powers.Rows, width)
-	squared := dense.New(modes, width)
-	for part := range slices.Chunk(points, width) {
-		parallel.Rows(modes, width, func(mode int) {
-			phi, to, squares := m.vectors.Row(mode), block.Row(mode), squared.Row(mode)
-			for j, point := range part {
-				to[j], squares[j] = phi[point], phi[point]*phi[point]
-			}
-		})
-		dense.Mul(fits, 1, filtered, block, 0)
-		dense.Mul(moments, 1/float64(modes), powers, squared, 0)
+	stride := min(blockPoints, m.vectors.Cols)
+	fits, moments := dense.New(filtered.Rows, stride), dense.New(powers.Rows, stride)
+	for len(points) > 0 {
+		first := points[0]
+		count, _ := slices.BinarySearch(points, first+stride)
+		part, width := points[:count], points[count-1]+1-first
+		phi := m.vectors.View(0, first, modes, width)
+		dense.Mul(fits.View(0, 0, fits.Rows, width), 1, filtered, phi, 0)
+		dense.MulSquared(moments.View(0, 0, moments.Rows, width), 1/float64(modes), powers, phi)
 		parallel.Rows(len(mus), width*outputs, func(k int) {
-			for j, point := range part {
-				use(k, point, modeSums{moments.At(2*k, j), moments.At(2*k+1, j), fits.Data[k*outputs*width+j:], width})
+			for _, point := range part {
+				j := point - first
+				use(k, point, modeSums{moments.At(2*k, j), moments.At(2*k+1, j), fits.Data[k*outputs*stride+j:], stride})
 			}
 		})
+		points = points[count:]
 		if err := ctx.Err(); err != nil {
 			return err
 		}

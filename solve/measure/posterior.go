@@ -144,25 +144,55 @@ func (s *posterior) loss() float64 {
 // row of C√Q and d = Cⱼⱼ + λ, that is 2rⱼ·(x·√q r)/d − rⱼ²x²/d², or without labels x²/d.
 // This one pass over C also makes the pending changes.
 func (s *posterior) gains() []float64 {
-	residuals := make([][]float64, s.y.Cols)
-	for c := range residuals {
-		residuals[c] = s.onTested(s.residual.Row(c))
+	const block = 16 // rows that stay in cache from their changes to their products
+	residuals := dense.New(s.y.Cols, len(s.tested))
+	for c := range residuals.Rows {
+		copy(residuals.Row(c), s.onTested(s.residual.Row(c)))
 	}
-	gains := make([]float64, s.k.Rows)
-	parallel.Rows(len(gains), len(s.tested), func(j int) {
-		x := s.covariance.Row(j)
-		for _, c := range s.pending {
-			simd.Axpy(c.sign*c.l[j], c.tested, x)
+	project, gains := projector(residuals), make([]float64, s.k.Rows)
+	parallel.Rows((len(gains)+block-1)/block, block*len(s.tested), func(b int) {
+		rows := s.covariance.View(b*block, 0, min(block, len(gains)-b*block), len(s.tested))
+		var reach [block]float64
+		for i := range rows.Rows {
+			x := rows.Row(i)
+			for _, c := range s.pending {
+				simd.Axpy(c.sign*c.l[b*block+i], c.tested, x)
+			}
+			reach[i] = simd.Dot(x, x)
 		}
-		d, reach := max(s.variance[j], 0)+s.ridge, simd.Dot(x, x)
-		if len(residuals) == 0 {
-			gains[j] = reach / d
-		}
-		for c, residual := range residuals {
-			step := s.residual.At(c, j) / d
-			gains[j] += step * (2*simd.Dot(x, residual) - step*reach)
+		dots := project(rows)
+		for i := range rows.Rows {
+			j := b*block + i
+			d := max(s.variance[j], 0) + s.ridge
+			if residuals.Rows == 0 {
+				gains[j] = reach[i] / d
+			}
+			for c := range residuals.Rows {
+				step := s.residual.At(c, j) / d
+				gains[j] += step * (2*dots.At(i, c) - step*reach[i])
+			}
 		}
 	})
 	s.pending = s.pending[:0]
 	return gains
+}
+
+// projector returns the function that gives xrᵀ, in its first columns. A few rows of r do not repay a matrix product.
+func projector(r dense.Matrix) func(x dense.Matrix) dense.Matrix {
+	if r.Rows < 4 {
+		return func(x dense.Matrix) dense.Matrix {
+			dots := dense.New(x.Rows, r.Rows)
+			for k := range dots.Data {
+				dots.Data[k] = simd.Dot(x.Row(k/r.Rows), r.Row(k%r.Rows))
+			}
+			return dots
+		}
+	}
+	tall := dense.New(r.Cols, (r.Rows+7)&^7) // whole vectors, which the product reads where they lie
+	dense.Transpose(tall.View(0, 0, r.Cols, r.Rows), r)
+	return func(x dense.Matrix) dense.Matrix {
+		dots := dense.New(x.Rows, tall.Cols)
+		dense.Mul(dots, 1, x, tall, 0)
+		return dots
+	}
 }

@@ -11,7 +11,7 @@ import (
 
 func TestGainsMatchFitsFromScratch(t *testing.T) {
 	const ridge = 1e-2
-	for outputs := range 4 {
+	for outputs := range 6 {
 		rng := rand.New(rand.NewPCG(uint64(outputs), 2))
 		g := gramOf(laplace, normal(rng, 30, 3), normal(rng, 30, outputs))
 		shift(rng, &g)

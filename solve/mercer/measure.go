@@ -45,11 +45,14 @@ func (m measure) weighKernel(k dense.Matrix) dense.Matrix {
 			}
 		})
 	}
-	for i, point := range m.support {
-		if point != i {
-			copy(k.Row(i)[:n], k.Row(point))
+	const strip = 512 // rows move up in order, so threads share out the columns
+	parallel.For((n+strip-1)/strip, func(s int) {
+		for i, point := range m.support {
+			if point != i {
+				copy(k.Row(i)[s*strip:min(n, (s+1)*strip)], k.Row(point)[s*strip:])
+			}
 		}
-	}
+	})
 	return k.View(0, 0, n, n)
 }
 

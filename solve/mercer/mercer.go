@@ -58,28 +58,30 @@ func Decompose(ctx context.Context, pool Pool) (Modes, error) {
 	}
 	coefficient := dense.New(u.Rows, pool.Y.Cols)
 	dense.Mul(coefficient, 1, u, m.weighTargets(pool.Y), 0)
-	vector := m.vectors(values, u, light)
+	vector, err := m.vectors(ctx, values, u, light)
 	modes := m.modes(values, coefficient)
 	modes.Vector = vector
-	return modes, nil
+	return modes, err
 }
 
 // vectors turns U into φ. At the light points, whose rows of K are given, it
 // uses φ = K √p U/η, which does not divide by p. A mode with η = 0 has no value
 // where p = 0, and gets zero.
-func (m measure) vectors(values []float64, u, light dense.Matrix) dense.Matrix {
+func (m measure) vectors(ctx context.Context, values []float64, u, light dense.Matrix) (dense.Matrix, error) {
 	phi, psi := u, dense.Matrix{}
 	if len(m.light) > 0 {
 		runtime.GC() // so that what follows takes the place of the eigensolver's workspace
 		parallel.Rows(light.Rows, light.Cols, func(i int) { floats.Mul(light.Row(i), m.root) })
 		phi, psi = dense.New(u.Rows, m.points), dense.New(u.Rows, light.Rows)
-		dense.Mul(psi, 1, u, light.T(), 0)
+		if err := dense.MulThen(ctx, psi, u, light.T(), nil); err != nil {
+			return dense.Matrix{}, err
+		}
 	}
 	inverse := make([]float64, len(m.root))
 	for j, root := range m.root {
 		inverse[j] = 1 / (root * math.Sqrt(m.heaviest))
 	}
-	parallel.Rows(u.Rows, m.points, func(mode int) {
+	return phi, parallel.TryRows(ctx, u.Rows, m.points, func(mode int) {
 		from, to := u.Row(mode), phi.Row(mode)
 		for j, point := range m.support {
 			to[point] = from[j] * inverse[j]
@@ -90,7 +92,6 @@ func (m measure) vectors(values []float64, u, light dense.Matrix) dense.Matrix {
 			}
 		}
 	})
-	return phi
 }
 
 // ProjectBytes returns the peak memory of [Project], K included.

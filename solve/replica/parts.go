@@ -31,25 +31,16 @@ func (p Pool) ByPoint(ctx context.Context, settings []Setting) ([]Pointwise, err
 	})
 }
 
-// spreadByPoint returns v = P Σ η²φ²/(Pη + κ)², a row for each prediction. It squares φ a block at a time.
+// spreadByPoint returns v = P Σ η²φ²/(Pη + κ)², a row for each prediction.
 func (p Pool) spreadByPoint(curve []Prediction) dense.Matrix {
-	modes, points := p.vector.Rows, p.vector.Cols
-	block := min(modes, 256)
-	spread, terms, squares := dense.New(len(curve), points), dense.New(len(curve), block), dense.New(block, points)
-	for start := 0; start < modes; start += block {
-		n := min(block, modes-start)
-		parallel.Rows(n, points+len(curve), func(k int) {
-			square := squares.Row(k)
-			for j, phi := range p.vector.Row(start + k) {
-				square[j] = phi * phi
-			}
-			for i := range curve {
-				learned, _ := curve[i].split(p.modes.Eigenvalue[start+k])
-				terms.Set(i, k, entryOr1(p.modes.Multiplicity, start+k)*curve[i].spread(learned))
-			}
-		})
-		dense.Mul(spread, 1, terms.View(0, 0, len(curve), n), squares.View(0, 0, n, points), 1)
-	}
+	spread, terms := dense.New(len(curve), p.vector.Cols), dense.New(len(curve), p.vector.Rows)
+	parallel.Rows(terms.Rows, terms.Cols, func(i int) {
+		for mode, eta := range p.modes.Eigenvalue {
+			learned, _ := curve[i].split(eta)
+			terms.Set(i, mode, entryOr1(p.modes.Multiplicity, mode)*curve[i].spread(learned))
+		}
+	})
+	dense.MulSquared(spread, 1, terms, p.vector)
 	return spread
 }
 
