@@ -108,8 +108,8 @@ func checkSpellings(s *slot, levels []string) error {
 	first := map[string]string{}
 	for _, level := range levels {
 		key := strings.TrimSuffix(folded(level), ".")
-		if _, number := parseNumber(key); number && strings.Contains(key, ".") && !strings.Contains(key, "e") {
-			key = strings.TrimRight(key, "0") // 3.1 and 3.10 may be one number or two versions
+		if v, number := parseNumber(key); number && math.Abs(v) < 1<<53 {
+			key = fmt.Sprintf("%b", v) // 3.1 and 3.10 may be one number or two versions
 		}
 		if other, ok := first[key]; ok && utf8.RuneCountInString(key) > 1 && !s.categorical {
 			return fmt.Errorf("%s has both %q and %q; spell them alike, or name it in --categorical if they differ", s.title(), other, level)

@@ -74,23 +74,6 @@ func (p pile) joined() rows {
 	return all
 }
 
-// slice returns rows [from, to) of a column, sharing its memory.
-func slice(c schemas.Column, from, to int) schemas.Column {
-	c.Floats, c.Ints, c.Bools = cut(c.Floats, from, to), cut(c.Ints, from, to), cut(c.Bools, from, to)
-	c.Texts, c.Null = cut(c.Texts, from, to), cut(c.Null, from, to)
-	if c.Lists.Rows > 0 {
-		c.Lists = c.Lists.View(from, 0, to-from, c.Lists.Cols)
-	}
-	return c
-}
-
-func cut[T any](values []T, from, to int) []T {
-	if len(values) == 0 {
-		return nil
-	}
-	return values[from:to]
-}
-
 func hasValues(c schemas.Column) bool {
 	for i := range c.Len() {
 		if !c.IsNull(i) {
@@ -131,7 +114,7 @@ func Concat(parts []schemas.Column) schemas.Column {
 	at := 0
 	for _, c := range parts {
 		if c.Type == out.Type && c.Null == nil && c.Type != schemas.List && c.Len() > 0 {
-			copyTo(slice(out, at, n), c)
+			copyTo(out.Slice(at, n), c)
 		} else {
 			convertTo(&out, at, c)
 		}

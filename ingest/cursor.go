@@ -190,8 +190,8 @@ func unlisted(c schemas.Column) schemas.Column {
 // hand moves the next n pending rows into a batch.
 func (c *cursor) hand(b rows, n int) {
 	for i, number := range c.slots {
-		b.columns[number] = slice(c.pending[i], 0, n)
-		c.pending[i] = slice(c.pending[i], n, c.left)
+		b.columns[number] = c.pending[i].Slice(0, n)
+		c.pending[i] = c.pending[i].Slice(n, c.left)
 	}
 	if c.left -= n; c.left == 0 {
 		c.pending = nil

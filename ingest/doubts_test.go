@@ -79,3 +79,9 @@ func TestRepeatsOfLongLists(t *testing.T) {
 	rows[1][39] = 1
 	says(t, last(must(t, Of(table(lists("v", rows...))), Options{})).Summary, "; 1 repeated row:")
 }
+
+func TestAWeightIsAFeatureOnlyByName(t *testing.T) {
+	in := Of(table(numbers("a", 1, 5), numbers("w", 2, 3)))
+	same(t, "name", must(t, in, Options{TrainWeight: "w", Features: []string{"W", "a"}, Scale: ScaleNone}).X, [][]float64{{2, 1}, {3, 5}})
+	same(t, "pattern", must(t, in, Options{TrainWeight: "w", Features: []string{"*"}, Scale: ScaleNone}).X, [][]float64{{1}, {5}})
+}

@@ -51,7 +51,7 @@ func (p *plan) fingerprints(b rows, slots []int) []fingerprint {
 	parallel.For((b.len()+tile-1)/tile, func(t int) {
 		from, to := t*tile, min(b.len(), (t+1)*tile)
 		for _, i := range slots {
-			p.slots[i].hash(prints[from:to], slice(b.columns[i], from, to))
+			p.slots[i].hash(prints[from:to], b.columns[i].Slice(from, to))
 		}
 	})
 	return prints

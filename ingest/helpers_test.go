@@ -64,7 +64,7 @@ func (b *batched) Read(context.Context, []Use) (batch Batch, err error) {
 	}
 	end := min(b.Len(), b.read+b.size)
 	for _, c := range b.Columns {
-		batch.Columns = append(batch.Columns, slice(c, b.read, end))
+		batch.Columns = append(batch.Columns, c.Slice(b.read, end))
 	}
 	b.read = end
 	return batch, nil

@@ -73,7 +73,7 @@ func fillEight(dst dense.Matrix, blocks []block, columns []schemas.Column, from 
 
 // fill writes the rows of c from a place in its piece, which is a row of the whole.
 func (k block) fill(dst dense.Matrix, c *schemas.Column, from, row int) {
-	values := cut(c.Floats, from, from+dst.Rows)
+	var values []float64
 	switch {
 	case k.codes != nil:
 		for i, code := range k.codes[row : row+dst.Rows] {
@@ -95,8 +95,8 @@ func (k block) fill(dst dense.Matrix, c *schemas.Column, from, row int) {
 			}
 		}
 		return
-	case values == nil:
-		values, _ = slice(*c, from, from+dst.Rows).Numbers()
+	default:
+		values, _ = c.Slice(from, from+dst.Rows).Numbers()
 	}
 	for i, v := range values {
 		dst.Data[i*dst.Stride] = v

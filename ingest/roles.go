@@ -67,7 +67,7 @@ func (p *plan) addColumns() error {
 	for _, s := range p.slots[apart:] {
 		s.categorical = s.role == label && slices.Contains(choice.categorical, s.field)
 	}
-	return p.addRest(choice)
+	return p.addRest(d, choice)
 }
 
 // choice is the fields that the user's lists pick, and the roles that fields already have.
@@ -77,7 +77,7 @@ type choice struct {
 }
 
 // addRest makes the remaining columns features, kept or unused.
-func (p *plan) addRest(c choice) error {
+func (p *plan) addRest(d *directory, c choice) error {
 	n := len(p.header.Fields)
 	dropped, keep, named, categorical := marks(n, c.dropped), marks(n, c.kept), marks(n, c.features), marks(n, c.categorical)
 	order := c.features
@@ -95,10 +95,12 @@ func (p *plan) addRest(c choice) error {
 	}
 	for _, i := range order {
 		f := p.header.Fields[i]
-		if c.taken[i] != unused && slices.Contains(p.Features, f.Name) && c.taken[i] <= label {
+		// A pattern passes over the columns that have a role. A name can make a weight a feature too.
+		byName := c.taken[i] != unused && slices.ContainsFunc(p.Features, func(name string) bool { return slices.Contains(d.matches(name), i) })
+		if byName && c.taken[i] <= label {
 			return fmt.Errorf("column %q is what is predicted, so it cannot be among --features", f.Name)
 		}
-		if c.taken[i] != unused || dropped[i] {
+		if c.taken[i] != unused && !byName || dropped[i] {
 			continue
 		}
 		s := &slot{Field: f, role: feature, field: i, array: p.header.Arrays, named: named[i] || categorical[i], categorical: categorical[i] && !f.List}

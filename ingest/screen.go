@@ -67,7 +67,7 @@ func (p *plan) screen(first []rows) error {
 		var parts []schemas.Column
 		left := length
 		for _, b := range first {
-			parts = append(parts, slice(b.columns[i], 0, min(left, b.len())))
+			parts = append(parts, b.columns[i].Slice(0, min(left, b.len())))
 			left -= min(left, b.len())
 		}
 		c := Concat(parts)

@@ -33,23 +33,6 @@ func trimNulls(columns []schemas.Column) {
 	}
 }
 
-// rowsOf returns a view of the rows from first up to end.
-func rowsOf(c schemas.Column, first, end int) schemas.Column {
-	c.Floats, c.Ints, c.Bools = part(c.Floats, first, end), part(c.Ints, first, end), part(c.Bools, first, end)
-	c.Texts, c.Null = part(c.Texts, first, end), part(c.Null, first, end)
-	if c.Type == schemas.List {
-		c.Lists = c.Lists.View(first, 0, end-first, c.Lists.Cols)
-	}
-	return c
-}
-
-func part[T any](values []T, first, end int) []T {
-	if values == nil {
-		return nil
-	}
-	return values[first:end]
-}
-
 func cellsInRow(columns []schemas.Column) (cells int) {
 	for _, c := range columns {
 		cells += max(1, c.Lists.Cols)

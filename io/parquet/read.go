@@ -46,7 +46,7 @@ func (s *Scanner) whole(ctx context.Context) (schemas.Table, error) {
 	columns := p.newColumns(p.rows)
 	err = parallel.Try(ctx, len(readings)*len(fields), func(task int) error {
 		r, j := readings[task/len(fields)], task%len(fields)
-		return r.fill(j, rowsOf(columns[j], r.first, r.first+r.rows), 0)
+		return r.fill(j, columns[j].Slice(r.first, r.first+r.rows), 0)
 	})
 	trimNulls(columns)
 	return schemas.Table{Columns: columns}, err

@@ -46,7 +46,7 @@ func (p *pass) spill(ctx context.Context, r *reading, places []int) (err error) 
 			block = newColumn(f, step, 0)
 		}
 		for done := 0; done < r.rows; done += step {
-			c := rowsOf(block, 0, min(step, r.rows-done))
+			c := block.Slice(0, min(step, r.rows-done))
 			clear(c.Null)
 			if err := r.fill(j, c, done); err != nil {
 				return err

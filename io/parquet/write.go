@@ -97,7 +97,7 @@ func writeGroup(out *pqfile.Writer, t schemas.Table, first, end int) error {
 		if err != nil {
 			return err
 		}
-		if err := writeChunk(chunk, rowsOf(c, first, end)); err != nil {
+		if err := writeChunk(chunk, c.Slice(first, end)); err != nil {
 			return err
 		}
 	}

@@ -126,6 +126,8 @@ func TestBadText(t *testing.T) {
 		{"a,b\n1,\"u\n2,v\n3,\"w\n", "text follows the quote"},
 		{"a;b\n1,5;1\n2,5;1\n3.5;1\n", "does not have the decimal mark"},
 		{"a,b\n1,inf\n2,3\n", `row 1: column "b" is infinite`},
+		{"v\n[-inf 1]\n[2 3]\n", `row 1: column "v" is infinite`},
+		{"a,b\n1,\"(1,2)\"\n2,\"(3,4)\"\n", `"(1,2)" does not have the decimal mark`},
 		{"a,b\n1,1e999\n2,3\n", "is infinite"},
 		{"a,b\n1,5%\n2,6%\n3,7.5%\n", `"5%", which is not a plain number`},
 		{"a,v\n1,[1 2]\n2,[1]\n", "has 1 number where the rows before have 2"},

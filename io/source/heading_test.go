@@ -21,6 +21,8 @@ func TestNamesThatAreNumbers(t *testing.T) {
 	for text, want := range map[string][]float64{
 		",0.1,0.5,1.0\n" + body("%d,%d.5,2.5,1.5"):  {3.5, 2.5, 1.5},
 		"0,1,2,kind\n" + body("%[2]d,1,0,u"):        {3, 1, 0, 1},
+		"name,2019,2020\nu,1,2\n":                   {1, 1, 2},
+		"u,1600,1900\nv,900,1200\n":                 {1, 0, 1600, 1900},
 		"name,1990,2000\n" + body("n%d,%d,2"):       {3, 2},
 		"   a  b\n" + body("%d  %d.5  2"):           {3.5, 2},
 		"1,2,30\n" + body("%[2]d,2,3") + "5,2,40\n": {1, 2, 30},
@@ -28,7 +30,8 @@ func TestNamesThatAreNumbers(t *testing.T) {
 	} {
 		same(t, text, mustLoad(t, text, ingest.Options{}).X.Row(0), want)
 	}
-	for _, text := range []string{"400,410,420,name\n" + body("0.%d,0.%d,0.5,u"), "0\n" + body("%d.%d"), "0.5,1.5\n" + body("10%02d.5,9%d.5")} {
+	for _, text := range []string{"400,410,420,name\n" + body("0.%d,0.%d,0.5,u"), "0\n" + body("%d.%d"), "0,1\n0.3,0.96\n0.6,0.83\n0.9,0.62\n", "0,1\n0.5,3\n0.2,7\n",
+		"0.5,1.5\n" + body("10%02d.5,9%d.5")} {
 		_, err := load(t.Context(), text, Options{}, ingest.Options{})
 		fails(t, err, "--header or --no-header")
 	}

@@ -96,7 +96,9 @@ func appendList(values []float64, cell []byte) ([]float64, error) {
 		v, end := plainNumber(cell, i, '.')
 		if strings.IndexByte(gaps, cell[end]) < 0 {
 			end = i + bytes.IndexAny(cell[i:], gaps)
-			if v = math.NaN(); !usualMissing.any(cell[i:end]) {
+			if v, _, _ = number(cell[i:end], '.'); usualMissing.any(cell[i:end]) {
+				v = math.NaN()
+			} else if !math.IsInf(v, 0) {
 				return values, errNotList
 			}
 		}

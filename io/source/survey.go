@@ -66,7 +66,7 @@ func (t *tally) add(cell []byte, missing spellings) {
 	case at < 0:
 	case !byComma:
 		t.point++
-	case !byPoint:
+	case !byPoint && cell[0] != '(': // (1,2) may be a pair
 		t.comma++
 	default:
 		t.either = cell[at]
