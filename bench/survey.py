@@ -204,7 +204,7 @@ def from_scratch(bench: Bench) -> Iterator[tuple[str, str, str, Callable[[], tup
 
     def timed(line: str, work: Work) -> tuple[float, Work]:
         seconds = best(lambda: afresh(bench, line, "out.parquet"))
-        return seconds, work + Work(written=(bench.scratch / "out.parquet").stat().st_size, starts=line.count("krr "))
+        return seconds, work + Work(written=(bench.scratch / "out.parquet").stat().st_size, starts=max(1, line.count("krr ") / costs.CORES))
 
     def four_stages(data: Data) -> tuple[float, Work]:
         m, d, c = data.rows, data.features, data.classes

@@ -43,15 +43,16 @@ func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Mat
 		return dense.Matrix{}, nil, err
 	}
 	solutions, definite := dense.New(len(shifts)*y.Cols, n), make([]bool, len(shifts))
-	scratches := sync.Pool{New: func() any { return new(dense.New(width+n, 2*width+1)) }}
+	scratches := sync.Pool{New: func() any { return &[2]dense.Matrix{dense.New(width+n, 2*width+1), dense.New(n+2*width, width)} }}
 	err = parallel.Try(ctx, len(shifts), func(k int) error {
-		scratch := scratches.Get().(*dense.Matrix)
+		scratch := scratches.Get().(*[2]dense.Matrix)
 		defer scratches.Put(scratch)
-		l, ok := s.factorBand(shifts[k], *scratch)
-		for c := 0; ok && c < y.Cols; c++ {
-			solution := solutions.Row(k*y.Cols + c)
-			copy(solution, targets.Row(c))
-			l.solve(solution)
+		l := bandFactor(scratch[0])
+		ok := s.factorBand(shifts[k], l)
+		for c := 0; ok && c < y.Cols; c += width {
+			sides := solutions.View(k*y.Cols+c, 0, min(width, y.Cols-c), n)
+			dense.Copy(sides, targets.View(c, 0, sides.Rows, n))
+			l.solve(sides, scratch[1])
 		}
 		definite[k] = ok
 		return nil
@@ -65,48 +66,74 @@ func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Mat
 	return solutions.Transposed(), definite, nil
 }
 
-// bandFactor is a Cholesky factor. Row i holds column i from the diagonal down.
+// bandFactor is a Cholesky factor, with width zeros above it and to its right,
+// which give every update the same shape.
 type bandFactor dense.Matrix
 
-// factorBand factors the band plus shift·I, or reports that it is not positive definite.
-// The factor lies in padded, with width zeros above it and to its right, which
-// give every update the same shape.
-func (s *ShiftedSolver) factorBand(shift float64, padded dense.Matrix) (bandFactor, bool) {
-	n, stride := s.band.n, padded.Stride
-	l := padded.View(width, 0, n, width+1)
-	var factors, update simd.Short
-	for i := range n {
-		earlier := padded.Data[i*stride+width:] // column i on, of the rows above
-		for j := range factors {
-			factors[j] = earlier[j*(stride-1)]
-		}
-		simd.CombineRows(&update, &factors, earlier, stride-1)
-		row := l.Row(i)
-		copy(row, s.band.from(i, i))
-		simd.Scale(s.scale, row)
-		row[0] += shift
-		simd.Axpy(-1, update[:], row)
-		if !(row[0] > 0) {
-			return bandFactor{}, false
-		}
-		simd.Scale(1/math.Sqrt(row[0]), row)
+// column returns column i from the diagonal down.
+func (l bandFactor) column(i int) []float64 { return dense.Matrix(l).Row(width + i)[:width+1] }
+
+// row copies out the entries of row i left of the diagonal. It returns their columns from row i down, l.Stride−1 apart.
+func (l bandFactor) row(i int, entries *simd.Short) []float64 {
+	earlier := l.Data[i*l.Stride+width:]
+	for j := range entries {
+		entries[j] = earlier[j*(l.Stride-1)]
 	}
-	return bandFactor(l), true
+	return earlier
 }
 
-// solve sets x = (LLᵀ)⁻¹x.
-func (l bandFactor) solve(x []float64) {
-	column := func(i int) (pivot float64, below []float64) {
-		row := dense.Matrix(l).Row(i)
-		return row[0], row[1:min(width+1, len(x)-i)]
+// factorBand factors the band plus shift·I into l, or reports that it is not positive definite.
+func (s *ShiftedSolver) factorBand(shift float64, l bandFactor) bool {
+	var entries, update simd.Short
+	for i := range s.band.n {
+		simd.CombineRows(&update, &entries, l.row(i, &entries), l.Stride-1)
+		column := l.column(i)
+		copy(column, s.band.from(i, i))
+		simd.Scale(s.scale, column)
+		column[0] += shift
+		simd.Axpy(-1, update[:], column)
+		if !(column[0] > 0) {
+			return false
+		}
+		simd.Scale(1/math.Sqrt(column[0]), column)
 	}
+	return true
+}
+
+// solve sets each row x of sides to (LLᵀ)⁻¹x. Unless they are few, it takes them
+// side by side in scratch, which has width columns, and width rows of zeros at each end.
+func (l bandFactor) solve(sides, scratch dense.Matrix) {
+	if sides.Rows < 4 {
+		for c := range sides.Rows {
+			l.solveOne(sides.Row(c))
+		}
+		return
+	}
+	x := scratch.View(width, 0, sides.Cols, sides.Rows)
+	var entries, update simd.Short
+	substitute := func(i int, entries *simd.Short, known []float64) {
+		simd.CombineRows(&update, entries, known, width)
+		simd.Axpy(-1, update[:x.Cols], x.Row(i))
+		simd.Scale(1/l.column(i)[0], x.Row(i))
+	}
+	dense.Transpose(x, sides)
+	for i := range x.Rows {
+		l.row(i, &entries)
+		substitute(i, &entries, scratch.Data[i*width:])
+	}
+	for i := x.Rows - 1; i >= 0; i-- {
+		substitute(i, (*simd.Short)(l.column(i)[1:]), scratch.Data[(width+i+1)*width:])
+	}
+	dense.Transpose(sides, x)
+}
+
+func (l bandFactor) solveOne(x []float64) {
+	below := func(i int) []float64 { return l.column(i)[1:min(width+1, len(x)-i)] }
 	for i := range x {
-		pivot, below := column(i)
-		x[i] /= pivot
-		simd.Axpy(-x[i], below, x[i+1:])
+		x[i] /= l.column(i)[0]
+		simd.Axpy(-x[i], below(i), x[i+1:])
 	}
 	for i := len(x) - 1; i >= 0; i-- {
-		pivot, below := column(i)
-		x[i] = (x[i] - simd.Dot(below, x[i+1:])) / pivot
+		x[i] = (x[i] - simd.Dot(below(i), x[i+1:])) / l.column(i)[0]
 	}
 }
