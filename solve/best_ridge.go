@@ -30,15 +30,14 @@ func (f *forecaster) bestCases(ctx context.Context, sizes []int) ([]fresh.Case, 
 		}
 		return min(size, f.fresh.Rows())
 	}
-	distinct := make([]int, len(sizes))
+	within := make([]int, len(sizes))
 	for i, size := range sizes {
-		distinct[i] = searched(size)
+		within[i] = searched(size)
 	}
-	slices.Sort(distinct)
+	within = ascending(within)
 	ridgeOf := map[int]float64{}
-	distinct = slices.Compact(distinct)
-	for part := range slices.Chunk(distinct, 256) {
-		if err := job.Progress(ctx, "best ridge", float64(len(ridgeOf))/float64(len(distinct))); err != nil {
+	for part := range slices.Chunk(within, 256) {
+		if err := job.Progress(ctx, "best ridge", float64(len(ridgeOf))/float64(len(within))); err != nil {
 			return nil, err
 		}
 		best, err := f.searchRidges(job.Silent(ctx), part)

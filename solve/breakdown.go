@@ -1,13 +1,13 @@
 package solve
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-
-	"github.com/dustin/go-humanize"
+	"errors"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/fresh"
 	"github.com/krr-toolkit/krr/solve/replica"
 )
 
@@ -20,9 +20,41 @@ type BreakdownOptions struct {
 	Top int
 }
 
+// Validate returns the first thing wrong with the options.
+func (o BreakdownOptions) Validate() error {
+	switch {
+	case o.By != "overlap" && o.Top != 0:
+		return errors.New("--top applies only to --by overlap")
+	case o.By == "overlap" && (len(o.Samples) > 1 || len(o.Ridges) > 1):
+		return errors.New("--by overlap is for one size and one ridge; give --samples and --ridge one value each")
+	}
+	return cmp.Or(o.CurveOptions.Validate(), checkNonNegative("top", o.Top))
+}
+
+// Check refuses, before the work of [Eigen], what [Breakdown] would refuse after it.
+func (o BreakdownOptions) Check(data schemas.Dataset, eigen EigenOptions) error {
+	switch err := checkRunnable(data.Points, eigen.ValuesOnly); {
+	case err != nil || o.By == "mode" || o.By == "overlap":
+		return err
+	case eigen.ValuesOnly:
+		return errValuesOnly("--by " + o.By)
+	case o.By == "point":
+		return nil
+	}
+	_, err := carriedColumn(data.Points, data.History, o.By)
+	return err
+}
+
 // Breakdown says where a curve's error comes from. Its rows are [schemas.PointRow],
 // [schemas.ModeRow], [schemas.OverlapRow] or [schemas.GroupRow], as By chooses.
+// The overlap's one size defaults to the largest at which eg can be trusted.
 func Breakdown(ctx context.Context, spectrum schemas.Spectrum, options BreakdownOptions) (schemas.Table, error) {
+	if err := cmp.Or(options.Validate(), spectrum.Validate()); err != nil {
+		return schemas.Table{}, err
+	}
+	if options.By == "overlap" && len(options.Samples) == 0 {
+		options.Samples = []int{trustedSize(spectrum)}
+	}
 	curve, err := Curve(ctx, spectrum, options.CurveOptions)
 	if err != nil {
 		return schemas.Table{}, err
@@ -33,8 +65,7 @@ func Breakdown(ctx context.Context, spectrum schemas.Spectrum, options Breakdown
 
 	b := breakdown{spectrum: spectrum, noise: options.Noise}
 	for _, row := range curve.Rows {
-		b.settings = append(b.settings, replica.Setting{
-			Samples: float64(row.Samples), Ridge: row.Ridge, Noise: options.Noise * float64(outputsOf(spectrum))})
+		b.settings = append(b.settings, settingOf(spectrum, fresh.Case{Samples: float64(row.Samples), Ridge: row.Ridge, Noise: row.Noise}))
 	}
 	var table schemas.Table
 	switch options.By {
@@ -67,7 +98,7 @@ func (b breakdown) admit(ctx context.Context, rows, columns int) error {
 	const copies = 3 // as rows, as columns, and in the making
 	total := rows * len(b.settings)
 	return job.Admit(ctx, Need{
-		Task:   fmt.Sprintf("a breakdown of %s rows", humanize.Comma(int64(total))),
+		Task:   "a breakdown of " + count(total, "row"),
 		Bytes:  job.Doubles(b.spectrum.Vector.Rows, b.spectrum.Vector.Cols) + copies*job.Doubles(total, columns),
 		Remedy: "ask for fewer sizes, ridges or modes",
 	})

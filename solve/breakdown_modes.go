@@ -3,7 +3,6 @@ package solve
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/krr-toolkit/krr/internal/dense"
@@ -42,12 +41,9 @@ func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
 
 // overlap returns O and O′ = O − (1 − γ′)/(1 − γ)·I for the top modes, with the eigenvalues of that block of O′.
 func (b breakdown) overlap(ctx context.Context, top int, step *schemas.Step) (schemas.Table, error) {
-	if len(b.settings) != 1 {
-		return schemas.Table{}, fmt.Errorf("--by overlap is for one size and one ridge, and there are %d pairs; name one with --samples and --ridge", len(b.settings))
-	}
 	top = min(cmp.Or(top, 20), b.spectrum.Len())
 	step.Set("top", top)
-	if err := cmp.Or(checkNonNegative("top", float64(top)), b.admit(ctx, top*top, 8)); err != nil {
+	if err := b.admit(ctx, top*top, 8); err != nil {
 		return schemas.Table{}, err
 	}
 	theory, err := theoryOf(b.spectrum)

@@ -50,7 +50,7 @@ func (b breakdown) byGroup(ctx context.Context, name string) (schemas.Table, err
 	if err := needPoints(b.spectrum, "--by "+name); err != nil {
 		return schemas.Table{}, err
 	}
-	column, err := carriedColumn(*b.spectrum.Points, name)
+	column, err := carriedColumn(*b.spectrum.Points, b.spectrum.History, name)
 	if err != nil {
 		return schemas.Table{}, err
 	}
@@ -71,13 +71,16 @@ func (b breakdown) byGroup(ctx context.Context, name string) (schemas.Table, err
 }
 
 // carriedColumn finds a column by its name, or failing that by its name in another letter case.
-func carriedColumn(points schemas.Points, name string) (schemas.Column, error) {
+// The label also answers to the name that it had in the data.
+func carriedColumn(points schemas.Points, history schemas.History, name string) (schemas.Column, error) {
 	carried := schemas.Table{Columns: points.Carried}
 	if column, ok := carried.Column(name); ok {
 		return column, nil
 	}
+	same := func(other string) bool { return strings.EqualFold(other, strings.TrimSpace(name)) }
+	isLabel := slices.ContainsFunc(history, func(s schemas.Step) bool { return same(s.Options["label"]) })
 	for _, column := range points.Carried {
-		if strings.EqualFold(column.Name, strings.TrimSpace(name)) {
+		if same(column.Name) || isLabel && column.Name == "label" {
 			return column, nil
 		}
 	}

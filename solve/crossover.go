@@ -3,12 +3,9 @@ package solve
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
@@ -29,7 +26,7 @@ type CrossoverOptions struct {
 
 // Validate returns the first thing wrong with the options, whatever the data.
 func (o CrossoverOptions) Validate() error {
-	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("ridge", o.Ridges...), checkNonNegative("trials", float64(o.Trials)))
+	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("ridge", o.Ridges...), checkNonNegative("trials", o.Trials))
 }
 
 // study is a source of real fits, with the theory to hold them against.
@@ -58,7 +55,7 @@ func (s *study) trials(o CrossoverOptions) int {
 func (s *study) need(o CrossoverOptions) Need {
 	trials := s.trials(o)
 	return Need{
-		Task:   fmt.Sprintf("the crossover up to %s samples", humanize.Comma(int64(slices.Max(s.experiment.Sizes)))),
+		Task:   "the crossover up to " + count(slices.Max(s.experiment.Sizes), "sample"),
 		Bytes:  s.heldBytes + max(s.theory.Bytes, s.experiment.Bytes(trials, 1+cmp.Or(len(o.Ridges), scaling.MaxRidges))),
 		Flops:  s.theory.Flops + float64(trials)*s.experiment.Flops,
 		Remedy: cmp.Or(s.theory.Remedy, "try smaller --samples or fewer --trials"),
@@ -75,6 +72,9 @@ func (s *study) run(ctx context.Context, o CrossoverOptions) (result schemas.Cro
 		if ridges, err = s.experiment.Grid(ctx, trials); err != nil {
 			return result, err
 		}
+		for i, ridge := range ridges {
+			ridges[i] = tidy(ridge)
+		}
 	}
 	sweep, err := s.experiment.Run(ctx, trials, ridges)
 	if err != nil {
@@ -88,7 +88,7 @@ func (s *study) run(ctx context.Context, o CrossoverOptions) (result schemas.Cro
 	s.step.Set("ridge", sweep.Ridges)
 	s.step.Set("trials", trials)
 	s.step.Set("seed", o.Seed)
-	s.step.Sayf("%s, %s, %d pairs of fits", span("size", sweep.Sizes), span("ridge", sweep.Ridges), trials)
+	s.step.Sayf("%s, %s, %s of fits", span("size", sweep.Sizes), span("ridge", sweep.Ridges), count(trials, "pair"))
 	return s.tables(sweep, predicted, sweep.Laws(rand.New(rand.NewPCG(o.Seed, math.MaxUint64))))
 }
 
@@ -116,12 +116,12 @@ func (s *study) tables(sweep scaling.Sweep, predicted [][]float64, laws scaling.
 		}
 		result.Rows = append(result.Rows, schemas.CrossoverRow{Samples: size,
 			RidgeStar: star.Value, RidgeStarLow: star.Low, RidgeStarHigh: star.High, RidgeAgrees: sweep.Agrees(i, predicted[i]),
-			SigmaF: means[0].SigmaF(), ErrorRidgeless: means[0].Error, ErrorRidgelessSE: sweep.ErrorSE(i, 0),
+			SigmaF: means[0].SigmaF(), ErrorRidgeless: means[0].Error, ErrorRidgelessSE: sweep.Errors(i, 0).SE,
 			PredictedRidgeless: predicted[i][0], ScalingLaws: fitted})
 		for r := 1; r < len(means); r++ {
 			result.Sweep.Rows = append(result.Sweep.Rows, schemas.SweepRow{Samples: size,
 				Ridge: sweep.Ridges[r], RidgeScaled: sweep.Ridges[r] / math.Pow(float64(size), laws.Ridge.Value),
-				Error: means[r].Error, ErrorSE: sweep.ErrorSE(i, r), ErrorScaled: means[r].Error / math.Pow(float64(size), laws.Error.Value),
+				Error: means[r].Error, ErrorSE: sweep.Errors(i, r).SE, ErrorScaled: means[r].Error / math.Pow(float64(size), laws.Error.Value),
 				Predicted: predicted[i][r], SigmaF: means[r].SigmaF()})
 		}
 	}
@@ -156,9 +156,9 @@ func (s *study) explain(rows []schemas.CrossoverRow, laws scaling.Laws) {
 	switch last := rows[len(rows)-1]; {
 	case s.predict == nil:
 	case math.IsNaN(last.RidgeAgrees):
-		s.step.Sayf("at %d samples the theory misses the fits even at the largest ridge", last.Samples)
+		s.step.Sayf("at %s the theory misses the fits even at the largest ridge", count(last.Samples, "sample"))
 	default:
-		s.step.Sayf("at %d samples the theory holds from ridge %.3g", last.Samples, last.RidgeAgrees)
+		s.step.Sayf("at %s the theory holds from ridge %.3g", count(last.Samples, "sample"), last.RidgeAgrees)
 	}
 	if !s.classes {
 		s.step.Sayf("the targets are not classes, so there is no λ*")
@@ -173,7 +173,7 @@ func (s *study) explain(rows []schemas.CrossoverRow, laws scaling.Laws) {
 	if dimension, chi, err := laws.Geometry(s.xi); err != nil {
 		s.step.Warnf("dimension and chi are not resolved: %v", err)
 	} else {
-		s.step.Sayf("λ* ∝ P^%.2f and error ∝ P^%.2f imply d = %.2f ± %.1g, χ = %.2f ± %.1g",
+		s.step.Sayf("λ* ∝ P^%.2f and error ∝ P^%.2f imply d = %.3g ± %.1g, χ = %.3g ± %.1g",
 			laws.Ridge.Value, laws.Error.Value, dimension.Value, dimension.SE, chi.Value, chi.SE)
 	}
 }

@@ -2,7 +2,6 @@ package solve
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -56,7 +55,7 @@ func crossoverOfPool(ctx context.Context, gram schemas.Gram, intrinsic float64, 
 	if err := gram.Validate(); err != nil {
 		return schemas.Crossover{}, err
 	}
-	kernel := fits.Kernel{K: gram.K, Single: gram.Single}
+	kernel := kernelOf(gram)
 	s, err := poolStudy(gram.Points, kernel, options)
 	if err != nil {
 		return schemas.Crossover{}, err
@@ -65,7 +64,7 @@ func crossoverOfPool(ctx context.Context, gram schemas.Gram, intrinsic float64, 
 		return schemas.Crossover{}, err
 	}
 	if s.experiment.Scale = gram.MeanDiagonal(); !(s.experiment.Scale > 0) {
-		return schemas.Crossover{}, errors.New("the kernel is zero on every training row, so no ridge changes any fit; check the features")
+		return schemas.Crossover{}, errZeroKernel
 	}
 	s.intrinsic, s.history = intrinsic, gram.History
 	warnOfRepeats(kernel, &s.step)

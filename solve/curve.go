@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/job"
@@ -46,6 +45,7 @@ func Curve(ctx context.Context, spectrum schemas.Spectrum, options CurveOptions)
 	if err := job.Admit(ctx, curveNeed(spectrum.Len(), spectrum.Vector.Cols, outputsOf(spectrum), options)); err != nil {
 		return schemas.Curve{}, err
 	}
+	options.Samples, options.Ridges = distinct(options.Samples), distinct(options.Ridges)
 	if len(options.Samples) == 0 && f.fresh != nil {
 		options.Samples = defaultSizes(f.fresh.Rows())
 	} else if len(options.Samples) == 0 {
@@ -70,7 +70,7 @@ func curveNeed(modes, points, outputs int, o CurveOptions) Need {
 	const rowDoubles = 80 // a row, on its way from the mathematics to a file
 	rows := cmp.Or(len(o.Samples), defaultSizeCount) * max(len(o.Ridges), 1)
 	need := Need{
-		Task:   fmt.Sprintf("a curve of %d rows", rows),
+		Task:   "a curve of " + count(rows, "row"),
 		Bytes:  job.Doubles(rows, rowDoubles) + job.Doubles(modes, outputs+4),
 		Flops:  100 * float64(rows) * float64(modes),
 		Remedy: "ask for fewer sizes or ridges",
@@ -89,9 +89,9 @@ func trustedSize(s schemas.Spectrum) int {
 	case s.Exact:
 		return int(min(max(10*modesOf(s).Rank(), 100), 10_000))
 	case s.Points == nil:
-		return s.Len() / 10
+		return max(s.Len()/10, 1)
 	}
-	return int(s.Points.TrainMeasure().ParticipationRatio()+0.5) / 10
+	return max(int(s.Points.TrainMeasure().ParticipationRatio()+0.5)/10, 1)
 }
 
 // curveStep records resolved options, and says where the curve is not to be trusted.
@@ -102,14 +102,17 @@ func (f *forecaster) curveStep(o CurveOptions) schemas.Step {
 	largest := slices.Max(o.Samples)
 	if f.fresh != nil {
 		if reach := fresh.Reach * f.fresh.Rows(); largest > reach {
-			step.Warnf("forecasts are validated up to %d times the training rows, so past %d samples they are guesses", fresh.Reach, reach)
+			step.Warnf("forecasts are validated up to %d times the training rows, so past %s they are guesses", fresh.Reach, count(reach, "sample"))
 		}
 		return step
 	}
 	step.Sayf("no eg_fresh, as %v", f.whyNot)
-	if trusted := max(trustedSize(f.spectrum), 1); !f.spectrum.Exact && largest > trusted {
-		step.Warnf("past %d samples eg counts many training points as test points: if the rows are a sample, it runs below the error on new data%s",
-			trusted, map[bool]string{true: ", and favours too small a ridge"}[o.BestRidge])
+	if trusted := trustedSize(f.spectrum); !f.spectrum.Exact && largest > trusted {
+		harm := "runs below the error on new data"
+		if o.BestRidge {
+			harm += ", and favours too small a ridge"
+		}
+		step.Warnf("past %s eg counts many training points as test points: if the rows are a sample, it %s", count(trusted, "sample"), harm)
 	}
 	return step
 }

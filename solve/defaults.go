@@ -1,17 +1,26 @@
 package solve
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // defaultRidge is a thousandth of the kernel's mean diagonal, so that it follows the kernel's scale.
 func defaultRidge(meanDiagonal float64) float64 { return tidy(meanDiagonal / 1000) }
+
+// ridgeFor returns the given ridge, or the default.
+func ridgeFor(gram schemas.Gram, ridge *float64) float64 {
+	if ridge == nil {
+		return defaultRidge(gram.MeanDiagonal())
+	}
+	return *ridge
+}
 
 // tidy rounds to 12 digits. Arithmetic misses round numbers by a few ulp, and users filter on them.
 func tidy(v float64) float64 {
@@ -58,37 +67,17 @@ func defaultSizes(top int) []int {
 	return sizes
 }
 
-func checkSamples(sizes ...int) error {
-	for _, size := range sizes {
-		if size < 1 {
-			return fmt.Errorf("--samples holds %d; a training set has at least one sample", size)
-		}
-	}
-	return nil
+// ascending returns a sorted copy of a list, without repeats.
+func ascending[T cmp.Ordered](values []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
-// checkNonNegative refuses an option's values unless they are finite and at least zero.
-func checkNonNegative(flag string, values ...float64) error {
-	for _, v := range values {
-		if !(v >= 0 && v <= math.MaxFloat64) {
-			return fmt.Errorf("--%s is %g; it must be a finite number, zero or more", flag, v)
-		}
-	}
-	return nil
-}
-
-var errNoTargets = errors.New(`the table has no targets, so there is no error to find; name them with --target or --label in "krr ingest"`)
-
-// span describes a list of sizes or ridges in a summary: "ridge 0.001", "20 sizes from 10 to 1000".
-func span[T int | float64](noun string, values []T) string {
-	format := func(v T) string {
-		if size, whole := any(v).(int); whole {
-			return strconv.Itoa(size)
-		}
-		return fmt.Sprintf("%.4g", float64(v))
-	}
-	if len(values) == 1 {
-		return noun + " " + format(values[0])
-	}
-	return fmt.Sprintf("%d %ss from %s to %s", len(values), noun, format(slices.Min(values)), format(slices.Max(values)))
+// distinct returns a list in its own order, without repeats.
+func distinct[T comparable](values []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(slices.Clone(values), func(v T) bool {
+		repeat := seen[v]
+		seen[v] = true
+		return repeat
+	})
 }

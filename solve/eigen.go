@@ -2,11 +2,8 @@ package solve
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 
-	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/job"
@@ -51,7 +48,7 @@ func Eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schema
 		spectrum.Power = append(spectrum.Power, floats.Dot(a, a))
 	}
 	if math.IsInf(floats.Sum(spectrum.Power)+floats.Sum(spectrum.Eigenvalue), 0) {
-		return schemas.Spectrum{}, errors.New("the squared targets or the kernel's trace overflow double precision; rescale them")
+		return schemas.Spectrum{}, errTooLarge
 	}
 	spectrum.History = gram.History.Then(eigenStep(spectrum, options))
 	return spectrum, nil
@@ -62,7 +59,7 @@ func EigenNeed(points schemas.Points, options EigenOptions) Need {
 	p := points.TrainMeasure()
 	trained := len(p.Support())
 	need := Need{
-		Task:   fmt.Sprintf("the spectrum of %s rows", humanize.Comma(int64(trained))),
+		Task:   "the spectrum of " + count(trained, "row"),
 		Bytes:  mercer.ProjectBytes(p, points.Y.Cols),
 		Flops:  4.0 / 3 * math.Pow(float64(trained), 3),
 		Remedy: "try --subsample when ingesting",
@@ -80,8 +77,7 @@ func EigenNeed(points schemas.Points, options EigenOptions) Need {
 
 func eigenStep(spectrum schemas.Spectrum, options EigenOptions) schemas.Step {
 	step := schemas.Step{Command: "eigen"}
-	step.Sayf("%s modes, rank %s, largest eigenvalue %.4g",
-		humanize.Comma(int64(spectrum.Len())), humanize.Commaf(modesOf(spectrum).Rank()), spectrum.Eigenvalue[0])
+	step.Sayf("%s, rank %s, largest eigenvalue %.4g", count(spectrum.Len(), "mode"), whole(int(modesOf(spectrum).Rank())), spectrum.Eigenvalue[0])
 	if options.ValuesOnly {
 		step.Set("values-only", true)
 		step.Sayf("no eigenvectors")

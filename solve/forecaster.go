@@ -47,7 +47,7 @@ func (f *forecaster) cases(ctx context.Context, sizes []int, ridges []float64) (
 func (f *forecaster) onPool(ctx context.Context, cases []fresh.Case) ([]replica.Prediction, error) {
 	settings := make([]replica.Setting, len(cases))
 	for i, c := range cases {
-		settings[i] = replica.Setting{Samples: c.Samples, Ridge: c.Ridge, Noise: c.Noise * float64(outputsOf(f.spectrum))}
+		settings[i] = settingOf(f.spectrum, c)
 	}
 	return f.theory.Curve(ctx, settings)
 }

@@ -3,15 +3,13 @@ package solve
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/fresh"
 	"github.com/krr-toolkit/krr/solve/measure"
 	"github.com/krr-toolkit/krr/solve/replica"
 )
@@ -29,7 +27,7 @@ type OptimizeOptions struct {
 	Maximize bool
 	// Rate is Adam's: by default 0.15 for the training measure and 0.05 for the test measure.
 	Rate float64
-	// Steps is the exact number of updates. By default real fits choose it.
+	// Steps is the exact number of updates. By default real fits choose it, or with none it is 30.
 	Steps *int
 	// Trials is the number of real fits in a check, or 0 for no checks.
 	// The default is 30,000/Samples, kept between 40 and 1,000.
@@ -38,8 +36,8 @@ type OptimizeOptions struct {
 }
 
 // The most steps that real fits may choose. A test measure left to run ends on
-// a single point, so it stops where the paper's does.
-const trainingSteps, testSteps = 200, 30
+// a single point, so it stops where the paper's does; and so does a search with no real fits.
+const trainingSteps, paperSteps = 200, 30
 
 // Validate returns the first thing wrong with the options.
 func (o OptimizeOptions) Validate() error {
@@ -48,8 +46,6 @@ func (o OptimizeOptions) Validate() error {
 		return fmt.Errorf("--steps is %d; it must be zero or more", *o.Steps)
 	case o.Trials != nil && (*o.Trials < 0 || *o.Trials == 1):
 		return fmt.Errorf("--trials is %d; a check needs at least 2 fits, and 0 asks for no checks", *o.Trials)
-	case o.Trials != nil && *o.Trials == 0 && o.Steps == nil && !o.Test:
-		return errors.New("--trials 0 leaves no real fits to stop the search; give --steps too")
 	case o.Rate > 100:
 		return fmt.Errorf("--rate is %g; a step multiplies weights by up to exp(rate), so keep it under 100, and better under 1", o.Rate)
 	}
@@ -63,8 +59,8 @@ func (o OptimizeOptions) withDefaults(gram schemas.Gram) OptimizeOptions {
 	if o.Test {
 		o.Rate = cmp.Or(o.Rate, 0.05)
 	}
-	if o.Test && *o.Trials == 0 {
-		o.Steps = cmp.Or(o.Steps, new(testSteps))
+	if *o.Trials == 0 {
+		o.Steps = cmp.Or(o.Steps, new(paperSteps))
 	}
 	o.Rate = cmp.Or(o.Rate, 0.15)
 	return o
@@ -76,7 +72,7 @@ func (o OptimizeOptions) limit() int {
 	case o.Steps != nil:
 		return *o.Steps
 	case o.Test:
-		return testSteps
+		return paperSteps
 	}
 	return trainingSteps
 }
@@ -134,7 +130,7 @@ func optimizeNeed(points schemas.Points, o OptimizeOptions) Need {
 	if o.Test {
 		need = EigenNeed(points, EigenOptions{})
 	}
-	need.Task = fmt.Sprintf("optimising a measure on %s rows", humanize.Comma(int64(points.Len())))
+	need.Task = "optimising a measure on " + count(points.Len(), "row")
 	need.Remedy = "try --subsample when ingesting, or fewer --samples, --trials or --steps"
 	need.Bytes += job.Doubles(o.limit(), 24) // the trace, as rows and as columns
 	if *o.Trials > 0 {
@@ -191,7 +187,7 @@ func testObjective(ctx context.Context, gram schemas.Gram, o OptimizeOptions) (m
 	if err != nil {
 		return nil, err
 	}
-	at := replica.Setting{Samples: float64(o.Samples), Ridge: *o.Ridge, Noise: o.Noise * float64(gram.Y.Cols)}
+	at := settingOf(spectrum, fresh.Case{Samples: float64(o.Samples), Ridge: *o.Ridge, Noise: o.Noise})
 	points, err := pool.ByPoint(ctx, []replica.Setting{at})
 	if err != nil {
 		return nil, err
@@ -216,7 +212,7 @@ func measureError(ctx context.Context, gram schemas.Gram, o OptimizeOptions, wei
 	} else {
 		task.Train = weights
 	}
-	summaries, err := fits.Kernel{K: gram.K, Single: gram.Single}.Simulate(ctx, task, o.design(seed))
+	summaries, err := kernelOf(gram).Simulate(ctx, task, o.design(seed))
 	if err != nil {
 		return fits.Summary{}, err
 	}

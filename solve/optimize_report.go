@@ -15,14 +15,18 @@ func optimizeStep(o OptimizeOptions, outcome measure.Outcome, power float64) sch
 	}
 	first, chosen := outcome.First, outcome.Chosen
 	step := schemas.Step{Command: "optimize"}
-	for flag, value := range map[string]any{"samples": o.Samples, "ridge": *o.Ridge, "noise": o.Noise, "measure": flag,
-		"rate": o.Rate, "steps": chosen.Step, "trials": *o.Trials, "seed": o.Seed} {
-		step.Set(flag, value)
-	}
+	step.Set("samples", o.Samples)
+	step.Set("ridge", *o.Ridge)
+	step.Set("noise", o.Noise)
+	step.Set("measure", flag)
+	step.Set("rate", o.Rate)
+	step.Set("steps", chosen.Step)
+	step.Set("trials", *o.Trials)
+	step.Set("seed", o.Seed)
 	if o.Maximize {
 		step.Set("maximize", true)
 	}
-	step.Sayf("%s measure for P = %d, ridge %.4g", name, o.Samples, *o.Ridge)
+	step.Sayf("%s measure for %s, ridge %.4g", name, count(o.Samples, "sample"), *o.Ridge)
 	if o.Steps == nil {
 		step.Sayf("real fits chose step %d of %d", chosen.Step, len(outcome.Trace)-1)
 	} else {
@@ -30,7 +34,7 @@ func optimizeStep(o OptimizeOptions, outcome measure.Outcome, power float64) sch
 	}
 	step.Sayf("eg %.4g to %.4g", first.Eg, chosen.Eg)
 	if *o.Trials > 0 {
-		step.Sayf("measured %.4g to %.4g ± %.2g in %d fits", first.Measured, chosen.Measured, chosen.MeasuredSE, *o.Trials)
+		step.Sayf("measured %.4g to %.4g ± %.2g in %s", first.Measured, chosen.Measured, chosen.MeasuredSE, count(*o.Trials, "fit"))
 	}
 	step.Sayf("participation ratio %.4g to %.4g", first.ParticipationRatio, chosen.ParticipationRatio)
 

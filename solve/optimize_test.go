@@ -174,7 +174,6 @@ func TestOptimizeAndSelectRefuse(t *testing.T) {
 		{optimize(rankFour, OptimizeOptions{Samples: 2, Rate: -1}), "--rate"},
 		{optimize(rankFour, OptimizeOptions{Samples: 2, Steps: new(-1)}), "--steps"},
 		{optimize(rankFour, OptimizeOptions{Samples: 2, Trials: new(1)}), "--trials"},
-		{optimize(rankFour, OptimizeOptions{Samples: 2, Trials: new(0)}), "give --steps"},
 		{optimize(rankFour, OptimizeOptions{Samples: 1 << 50}), "memory"},
 		{choose(withTestOnlyRows(rankFour), 21), "only 20 rows"},
 		{choose(rankFour, 0), "--samples"},

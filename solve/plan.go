@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
@@ -32,7 +31,7 @@ func (o PlanOptions) Validate() error {
 }
 
 // exactReach is the largest size that a plan tries on an exact spectrum.
-const exactReach = 1 << 40
+const exactReach = 1_000_000_000
 
 // Plan returns the samples needed for each error: the size from which eg_fresh
 // stays at or below it. It looks no further than [fresh.Reach] times the
@@ -45,7 +44,7 @@ func Plan(ctx context.Context, spectrum schemas.Spectrum, options PlanOptions) (
 	if err != nil {
 		return schemas.Plan{}, err
 	}
-	reach := min(exactReach, math.MaxInt/2)
+	reach := exactReach
 	if f.fresh != nil {
 		reach = fresh.Reach * f.fresh.Rows()
 	} else if !spectrum.Exact {
@@ -53,16 +52,14 @@ func Plan(ctx context.Context, spectrum schemas.Spectrum, options PlanOptions) (
 	}
 	// Besides four sizes to each doubling, the scan visits the rank, where the error may peak, and the pool's size, where the interval is tight.
 	rank := int(min(max(modesOf(spectrum).Rank(), 1), float64(reach)))
-	scan := append(LogSizes(1, reach, int(4*math.Log2(float64(reach)))), rank, spectrum.Len())
-	slices.Sort(scan)
-	scan = slices.Compact(scan)
+	scan := ascending(append(LogSizes(1, reach, int(4*math.Log2(float64(reach)))), rank, spectrum.Len()))
 	need := curveNeed(spectrum.Len(), spectrum.Vector.Cols, outputsOf(spectrum), CurveOptions{Samples: scan, Ridges: options.Ridges})
 	if err := job.Admit(ctx, need); err != nil {
 		return schemas.Plan{}, err
 	}
 	step := schemas.Step{Command: "plan"}
 	step.Set("error", options.Errors)
-	step.Sayf("%s, %s, sizes up to %d", span("error", options.Errors), f.recordRidges(&step, options.Ridges), reach)
+	step.Sayf("%s, %s, sizes up to %s", span("error", options.Errors), f.recordRidges(&step, options.Ridges), whole(reach))
 	var rows []schemas.PlanRow
 	for i := range max(len(options.Ridges), 1) {
 		p := planner{forecaster: f, ridge: options.Ridges[i:min(i+1, len(options.Ridges))], scan: scan, known: map[int]planPoint{}}

@@ -99,7 +99,11 @@ func TestBreakdownsAgreeWithNumpyAndAddUp(t *testing.T) {
 	eachNumpyCase(t, func(t *testing.T, c numpyCase, gram schemas.Gram) {
 		spectrum := orFail(solve.Eigen(t.Context(), gram, solve.EigenOptions{}))(t)
 		by := func(what string) schemas.Table {
-			return orFail(solve.Breakdown(t.Context(), spectrum, solve.BreakdownOptions{CurveOptions: c.options(), By: what, Top: 3}))(t)
+			options := solve.BreakdownOptions{CurveOptions: c.options(), By: what}
+			if what == "overlap" {
+				options.Top = 3
+			}
+			return orFail(solve.Breakdown(t.Context(), spectrum, options))(t)
 		}
 		for _, what := range []string{"point", "mode", "group"} {
 			wantClose(t, "sum by "+what, []float64{floats.Sum(numbersOf(t, by(what), "contribution"))}, c.Curve["eg"])

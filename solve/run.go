@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
@@ -73,7 +71,7 @@ func RunGram(ctx context.Context, gram schemas.Gram, options RunOptions) (schema
 // run takes its gram table from gramOf, at the cost gramNeed. A spare one is its own to destroy.
 func run(ctx context.Context, points schemas.Points, gramNeed Need, o RunOptions,
 	gramOf func(spare bool) (schemas.Gram, error)) (none schemas.CheckedCurve, err error) {
-	if err := cmp.Or(o.Validate(), checkRunnable(points, o)); err != nil {
+	if err := cmp.Or(o.Validate(), checkRunnable(points, o.ValuesOnly)); err != nil {
 		return none, err
 	}
 	if err := job.Admit(ctx, runNeed(points, gramNeed, o)); err != nil {
@@ -103,12 +101,12 @@ func run(ctx context.Context, points schemas.Points, gramNeed Need, o RunOptions
 }
 
 // checkRunnable refuses, before the work, what Curve would refuse after it.
-func checkRunnable(points schemas.Points, o RunOptions) error {
+func checkRunnable(points schemas.Points, valuesOnly bool) error {
 	switch {
 	case points.Y.Empty():
-		return errors.New("the data has no targets, so there is no error to find; name them with --target or --label")
-	case o.ValuesOnly && points.Shifted():
-		return errors.New("the test measure differs from the training measure, which needs the eigenvectors; leave out --values-only")
+		return errNoTargets
+	case valuesOnly && points.Shifted():
+		return errValuesOnly(shiftedTest)
 	}
 	return nil
 }
@@ -120,7 +118,7 @@ func runNeed(points schemas.Points, gramNeed Need, o RunOptions) Need {
 	if o.ValuesOnly {
 		curve = curveNeed(trained, 0, outputs, o.CurveOptions)
 	}
-	need.Task = fmt.Sprintf("the learning curve of %s rows", humanize.Comma(int64(n)))
+	need.Task = "the learning curve of " + count(n, "row")
 	need.Remedy = "try --subsample N for fewer rows"
 	if curve.Bytes > 2*need.Bytes {
 		need.Remedy = curve.Remedy

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
@@ -56,7 +55,7 @@ func Select(ctx context.Context, gram schemas.Gram, options SelectOptions) (sche
 	step.Set("samples", options.Samples)
 	step.Set("ridge", s.design.Ridges)
 	step.Set("seed", options.Seed)
-	step.Sayf("%d of %d rows, ridge %.4g", options.Samples, trainable, s.design.Ridges[0])
+	step.Sayf("%s of %s, ridge %.4g", whole(options.Samples), count(trainable, "row"), s.design.Ridges[0])
 	if err := job.Admit(ctx, s.need(trainable)); err != nil {
 		return result, err
 	}
@@ -82,7 +81,7 @@ type selector struct {
 func (s selector) need(trainable int) Need {
 	points, outputs := s.gram.Len(), s.gram.Y.Cols
 	return Need{
-		Task:   fmt.Sprintf("selecting among %s rows", humanize.Comma(int64(trainable))),
+		Task:   "selecting among " + count(trainable, "row"),
 		Bytes:  measure.Bytes(s.gram.Points) + s.design.Bytes(points, outputs),
 		Flops:  float64(trainable) * float64(points) * (float64(trainable)/3 + 5*float64(s.design.Samples[0])*float64(6+2*outputs)),
 		Remedy: "try --subsample when ingesting",
@@ -127,7 +126,7 @@ func (s selector) improve(ctx context.Context, start []int) ([]int, error) {
 
 // score returns the test error of one fit on the rows.
 func (s selector) score(ctx context.Context, rows []int) (float64, error) {
-	score, err := fits.Kernel{K: s.gram.K, Single: s.gram.Single}.FitRows(ctx, fits.NewTask(s.gram.Points), rows, s.design.Ridges[0])
+	score, err := kernelOf(s.gram).FitRows(ctx, fits.NewTask(s.gram.Points), rows, s.design.Ridges[0])
 	return score.Error, err
 }
 

@@ -15,19 +15,13 @@ import (
 	"github.com/krr-toolkit/krr/solve/fresh"
 )
 
-// A prediction agrees with real fits when it is within this share of their mean, or so many standard errors.
-const (
-	agreeingShare  = 0.1
-	agreeingErrors = 2
-)
-
 // sizesAtOnce bounds the predictors that a trial holds.
 const sizesAtOnce = 16
 
 // selfCheck sets real fits beside the rows of up to half the training points.
 // Held-out fits test eg_fresh; where there is none, independent draws test eg.
 func selfCheck(ctx context.Context, gram schemas.Gram, curve *schemas.CheckedCurve, o RunOptions) error {
-	task, kernel := fits.NewTask(gram.Points), fits.Kernel{K: gram.K, Single: gram.Single}
+	task, kernel := fits.NewTask(gram.Points), kernelOf(gram)
 	task.Noise, task.Holdout = o.Noise, task.Train.Uniform()
 	designs := checkDesigns(curve.Rows, len(task.Train.Support())/2, o)
 	measured := map[fresh.Case]fits.Summary{}
@@ -106,7 +100,7 @@ func compared(row schemas.CheckedRow, s fits.Summary, negligible float64) schema
 		se = s.SE
 	}
 	row.Measured, row.MeasuredSE = s.Error, s.SE
-	row.Agrees = new(math.Abs(row.Estimate-s.Error) <= max(agreeingShare*s.Error, agreeingErrors*se, negligible))
+	row.Agrees = new(s.Agrees(row.Estimate) || math.Abs(row.Estimate-s.Error) <= negligible)
 	factor := 1.0
 	if row.Disagrees() {
 		row.Estimate = s.Error
@@ -140,7 +134,7 @@ func checkStep(rows []schemas.CheckedRow, o RunOptions) schemas.Step {
 		step.Sayf("no real fits, which need a size of at most half the training rows")
 		return step
 	}
-	step.Sayf("real fits agree on %d of %d rows", checked-len(against), checked)
+	step.Sayf("real fits agree in %d of %d checks", checked-len(against), checked)
 	if len(against) == 0 {
 		return step
 	}
@@ -150,7 +144,7 @@ func checkStep(rows []schemas.CheckedRow, o RunOptions) schemas.Step {
 	}
 	gap := func(r schemas.CheckedRow) float64 { return math.Abs(math.Log(predicted(r) / r.Measured)) }
 	worst := slices.MaxFunc(against, func(a, b schemas.CheckedRow) int { return cmp.Compare(gap(a), gap(b)) })
-	step.Warnf(`real fits contradict %s on %d of %d rows, most at %d samples and ridge %.4g (%.4g measured, %.4g predicted); `+
-		`use the column "estimate", which takes their side`, name, len(against), checked, worst.Samples, worst.Ridge, worst.Measured, predicted(worst))
+	step.Warnf(`real fits contradict %s in %d of %d checks, most at %s and ridge %.4g (%.4g measured, %.4g predicted); `+
+		`use the column "estimate", which takes their side`, name, len(against), checked, count(worst.Samples, "sample"), worst.Ridge, worst.Measured, predicted(worst))
 	return step
 }

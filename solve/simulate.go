@@ -3,12 +3,9 @@ package solve
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
@@ -59,7 +56,7 @@ func Simulate(ctx context.Context, gram schemas.Gram, options SimulateOptions) (
 	if err != nil {
 		return schemas.Trials{}, err
 	}
-	kernel := fits.Kernel{K: gram.K, Single: gram.Single}
+	kernel := kernelOf(gram)
 	if err := job.Admit(ctx, simulateNeed(gram.Points, design)); err != nil {
 		return schemas.Trials{}, err
 	}
@@ -73,8 +70,8 @@ func Simulate(ctx context.Context, gram schemas.Gram, options SimulateOptions) (
 	if task.Holdout {
 		warnOfRepeats(kernel, &step)
 	}
-	rows, err := trialsRows(summaries, design, task.Noise)
-	return schemas.Trials{Rows: rows, History: gram.History.Then(step)}, err
+	rows, err := trialsRows(summaries, task.Noise)
+	return schemas.Trials{Rows: options.arrange(rows), History: gram.History.Then(step)}, err
 }
 
 // Validate returns the first thing wrong with the options, whatever the data.
@@ -83,7 +80,7 @@ func (o SimulateOptions) Validate() error {
 		return fmt.Errorf("--draw %q is not known; choose pool or holdout", string(o.Draw))
 	}
 	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("ridge", o.Ridges...),
-		checkNonNegative("noise", o.Noise), checkNonNegative("trials", float64(o.Trials)))
+		checkNonNegative("noise", o.Noise), checkNonNegative("trials", o.Trials))
 }
 
 // resolve checks options that have their ridges, fills in the other defaults, and records them.
@@ -108,13 +105,13 @@ func (o SimulateOptions) resolve(points schemas.Points, step *schemas.Step) (fit
 		design.Trials = affordableTrials(design.TrialFlops(points.Len(), points.Y.Cols), 20, 1000)
 	}
 	draw := cmp.Or(o.Draw, DrawPool)
-	step.Set("samples", design.Samples)
-	step.Set("ridge", design.Ridges)
+	step.Set("samples", distinct(o.Samples))
+	step.Set("ridge", distinct(o.Ridges))
 	step.Set("noise", o.Noise)
 	step.Set("trials", design.Trials)
 	step.Set("draw", draw)
 	step.Set("seed", o.Seed)
-	step.Sayf("%s, %s, %d trials of %s draws", span("size", design.Samples), span("ridge", design.Ridges), design.Trials, draw)
+	step.Sayf("%s, %s, %s of %s draws", span("size", design.Samples), span("ridge", design.Ridges), count(design.Trials, "trial"), draw)
 	return task, design, nil
 }
 
@@ -123,14 +120,9 @@ func affordableTrials(flops float64, least, most int) int {
 	return max(least, int(min(1e11/flops, float64(most)))/10*10)
 }
 
-// ascending returns a sorted copy of a list, without repeats.
-func ascending[T cmp.Ordered](values []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
-}
-
 func simulateNeed(points schemas.Points, design fits.Design) Need {
 	return Need{
-		Task:   fmt.Sprintf("real fits on %s samples", humanize.Comma(int64(slices.Max(design.Samples)))),
+		Task:   "real fits on " + count(slices.Max(design.Samples), "sample"),
 		Bytes:  job.Doubles(points.Len(), points.Len()) + design.Bytes(points.Len(), points.Y.Cols),
 		Flops:  float64(design.Trials) * design.TrialFlops(points.Len(), points.Y.Cols),
 		Remedy: "try smaller --samples, or fewer ridges or --trials",
@@ -139,25 +131,27 @@ func simulateNeed(points schemas.Points, design fits.Design) Need {
 
 func warnOfRepeats(kernel fits.Kernel, step *schemas.Step) {
 	if repeats := kernel.Repeats(); repeats*100 > kernel.K.Rows {
-		step.Warnf(`%s of the %s rows repeat another, which flatters the held-out error; --unique in "krr ingest" drops them`,
-			humanize.Comma(int64(repeats)), humanize.Comma(int64(kernel.K.Rows)))
+		step.Warnf(`%s of the %s rows repeat the features of another, which can flatter the held-out error; see --unique in "krr ingest"`,
+			whole(repeats), whole(kernel.K.Rows))
 	}
 }
 
-var errOverflow = errors.New("the squared errors overflow double precision; rescale the targets or the kernel")
-
-// trialsRows lays summaries out as a curve is: by ridge and, within it, size.
-func trialsRows(summaries []fits.Summary, design fits.Design, noise float64) ([]schemas.TrialsRow, error) {
-	rows := make([]schemas.TrialsRow, 0, len(summaries))
-	for r := range design.Ridges {
-		for i := r; i < len(summaries); i += len(design.Ridges) {
-			s := summaries[i]
-			if math.IsInf(s.Error, 0) {
-				return nil, errOverflow
-			}
-			rows = append(rows, schemas.TrialsRow{Samples: s.Samples, Ridge: s.Ridge, Noise: noise,
-				Error: s.Error, ErrorSD: s.SD, ErrorSE: s.SE, Misclassified: s.Misclassified, Trials: s.Trials})
+func trialsRows(summaries []fits.Summary, noise float64) ([]schemas.TrialsRow, error) {
+	rows := make([]schemas.TrialsRow, len(summaries))
+	for i, s := range summaries {
+		if math.IsInf(s.Error, 0) {
+			return nil, errOverflow
 		}
+		rows[i] = schemas.TrialsRow{Samples: s.Samples, Ridge: s.Ridge, Noise: noise,
+			Error: s.Error, ErrorSD: s.SD, ErrorSE: s.SE, Misclassified: s.Misclassified, Trials: s.Trials}
 	}
 	return rows, nil
+}
+
+// arrange puts rows in the order of a curve's: by ridge and, within it, size, each in the order asked for.
+func (o SimulateOptions) arrange(rows []schemas.TrialsRow) []schemas.TrialsRow {
+	slices.SortStableFunc(rows, func(a, b schemas.TrialsRow) int {
+		return cmp.Or(slices.Index(o.Ridges, a.Ridge)-slices.Index(o.Ridges, b.Ridge), slices.Index(o.Samples, a.Samples)-slices.Index(o.Samples, b.Samples))
+	})
+	return rows
 }

@@ -50,7 +50,7 @@ func (o NetworkOptions) Validate() error {
 		return fmt.Errorf("--alpha is %g; it must be from %g to %g", alpha, leastAlpha, mostAlpha)
 	}
 	return cmp.Or(o.SimulateOptions.Validate(), o.kernel().Validate(),
-		checkNonNegative("network-width", float64(o.Width)), checkNonNegative("max-steps", float64(o.MaxSteps)))
+		checkNonNegative("network-width", o.Width), checkNonNegative("max-steps", o.MaxSteps))
 }
 
 // SimulateNetwork measures the test error of finite ReLU networks, trained by
@@ -72,7 +72,7 @@ func SimulateNetwork(ctx context.Context, data schemas.Dataset, options NetworkO
 		return schemas.Trials{}, err
 	}
 	rows, err := run.rows(trials, &step)
-	return schemas.Trials{Rows: rows, History: data.History.Then(step)}, err
+	return schemas.Trials{Rows: options.arrange(rows), History: data.History.Then(step)}, err
 }
 
 // networkRun is the options, settled for a dataset.
@@ -200,10 +200,9 @@ func (r networkRun) rows(trials [][]networkFit, step *schemas.Step) ([]schemas.T
 		step.Warnf(`%d of the %d networks had not converged after %d steps, and count as they stood; see the column "converged", `+
 			"and raise --max-steps, --ridge or --alpha", unfinished, len(summaries)*len(trials), r.maxSteps)
 	}
-	rows, err := trialsRows(summaries, r.Design, r.task.Noise)
+	rows, err := trialsRows(summaries, r.task.Noise)
 	for i := range rows {
-		size, ridge := i%len(r.Samples), i/len(r.Samples)
-		rows[i].NetworkWidth, rows[i].Converged = new(r.Width), &converged[size*len(r.Ridges)+ridge]
+		rows[i].NetworkWidth, rows[i].Converged = new(r.Width), &converged[i]
 	}
 	return rows, err
 }

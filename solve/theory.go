@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/fresh"
 	"github.com/krr-toolkit/krr/solve/replica"
 )
 
@@ -15,13 +17,15 @@ type theory interface {
 	Overlaps(top int, at replica.Setting) (overlap schemas.Matrix, offset float64)
 }
 
+const shiftedTest = "a test measure that differs from the training measure"
+
 // theoryOf returns the cheapest theory that is right for a valid spectrum.
 func theoryOf(s schemas.Spectrum) (theory, error) {
 	switch {
 	case s.Power == nil:
 		return nil, errNoTargets
 	case s.Shifted && s.Overlap == nil:
-		return poolOf(s, "the test measure differs from the training measure, which")
+		return poolOf(s, shiftedTest)
 	}
 	return modesOf(s), nil
 }
@@ -50,9 +54,13 @@ func needPoints(s schemas.Spectrum, purpose string) error {
 		return errors.New(purpose + ` needs the points, which travel in the file's metadata, and this spectrum has lost it ` +
 			`(DuckDB, pandas, CSV and JSON drop it); use the Parquet file that "krr eigen" wrote`)
 	case s.Vector.Empty() || s.Coefficient.Empty():
-		return errors.New(purpose + ` needs the eigenvectors, and this spectrum has none; leave out --values-only`)
+		return errValuesOnly(purpose)
 	}
 	return nil
+}
+
+func errValuesOnly(purpose string) error {
+	return errors.New(purpose + " needs the eigenvectors; leave out --values-only")
 }
 
 // TestedOn returns the spectrum under another test measure.
@@ -67,6 +75,14 @@ func TestedOn(s schemas.Spectrum, measure schemas.Measure) (schemas.Spectrum, er
 	s.Points, s.Shifted, s.Overlap = &points, points.Shifted(), nil
 	return s, nil
 }
+
+// settingOf returns a setting of the theory, whose noise is summed over the outputs.
+func settingOf(s schemas.Spectrum, c fresh.Case) replica.Setting {
+	return replica.Setting{Samples: c.Samples, Ridge: c.Ridge, Noise: c.Noise * float64(outputsOf(s))}
+}
+
+// kernelOf returns a gram table's matrix, for real fits.
+func kernelOf(gram schemas.Gram) fits.Kernel { return fits.Kernel{K: gram.K, Single: gram.Single} }
 
 // outputsOf returns the number of outputs, which is 1 when the spectrum does not say.
 func outputsOf(s schemas.Spectrum) int {

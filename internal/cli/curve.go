@@ -19,19 +19,9 @@ type curveFlags struct {
 	Top     oneOrMore `placeholder:"20" help:"The number of modes in --by overlap."`
 }
 
-func (f curveFlags) options() solve.CurveOptions {
-	return solve.CurveOptions{Samples: f.Samples, Ridges: f.Ridge.values, BestRidge: f.Ridge.best, Noise: f.Noise}
-}
-
-func (f curveFlags) check() error {
-	if f.Top > 0 && f.By != "overlap" {
-		return usagef("--top applies only to --by overlap")
-	}
-	return asUsage(f.options().Validate())
-}
-
-func (f curveFlags) breakdown(s *shell, spectrum schemas.Spectrum) (schemas.Table, error) {
-	return solve.Breakdown(s.ctx, spectrum, solve.BreakdownOptions{CurveOptions: f.options(), By: f.By, Top: int(f.Top)})
+func (f curveFlags) options() solve.BreakdownOptions {
+	curve := solve.CurveOptions{Samples: f.Samples, Ridges: f.Ridge.values, BestRidge: f.Ridge.best, Noise: f.Noise}
+	return solve.BreakdownOptions{CurveOptions: curve, By: f.By, Top: int(f.Top)}
 }
 
 // twoErrors is the one sentence that every reader of a curve needs.
@@ -48,21 +38,22 @@ For M training rows the time grows as M², and a fine grid of sizes and ridges c
 }
 
 func (c *curveCmd) Run(s *shell) error {
-	if err := c.check(); err != nil {
-		return err
+	options := c.options()
+	if err := options.Validate(); err != nil {
+		return usageError{err}
 	}
 	spectrum, err := c.read(s)
 	if err != nil {
 		return err
 	}
 	if c.By != "" {
-		table, err := c.breakdown(s, spectrum)
+		table, err := solve.Breakdown(s.ctx, spectrum, options)
 		if err != nil {
 			return err
 		}
 		return s.finish(table)
 	}
-	curve, err := solve.Curve(s.ctx, spectrum, c.options())
+	curve, err := solve.Curve(s.ctx, spectrum, options.CurveOptions)
 	if err != nil {
 		return err
 	}

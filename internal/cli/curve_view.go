@@ -45,11 +45,6 @@ func isExtrapolated(r schemas.CheckedRow) bool { return r.Extrapolated && hasFre
 // isShifted allows for the rounding of two ways to one sum.
 func isShifted(r schemas.CheckedRow) bool { return math.Abs(r.Eg-r.EgMatched) > 1e-9*r.Eg }
 
-// showsMatched gives way to the column estimate, as there is no room for both.
-func (v curveView) showsMatched() bool {
-	return v.has(isShifted) && !v.has(schemas.CheckedRow.Disagrees)
-}
-
 // table leads with the number to trust.
 func (v curveView) table() schemas.Table {
 	whole := schemas.CheckedCurve{Rows: v}.Table()
@@ -72,10 +67,11 @@ func (v curveView) table() schemas.Table {
 	}
 	show(fresh, "eg_fresh_low", "eg_fresh_high")
 	show(fresh && overruled, "eg_fresh")
-	show(!fresh, "eg", "bias", "variance")
+	show(!fresh, "eg")
+	show(!fresh && !overruled, "bias", "variance")
 	show(v.has(wasMeasured), "measured")
 	show(fresh, "eg")
-	show(v.showsMatched(), "eg_matched")
+	show(v.has(isShifted), "eg_matched")
 	return shown
 }
 
@@ -101,10 +97,10 @@ func (v curveView) legend(exact bool) (lines []string) {
 	say(v.has(schemas.CheckedRow.Disagrees), "Trust estimate: it is the prediction, or at * the real fits, which contradict it.")
 	say(fresh, "eg_fresh is the squared error to expect on new data, with a 90% interval from low to high;",
 		"eg is the error on these same rows, training ones included, so it runs low at large sizes.")
-	say(!fresh && exact, "eg is the model's squared error on new data.")
+	say(!fresh && exact, "eg is the model's predicted squared error on new data.")
 	say(!fresh && !exact, "eg is the squared error on these same rows, training ones included, so it stands for the error",
 		"on new data only at sizes far below their number.")
-	say(v.showsMatched(), "eg_matched is what eg would be if testing were like training.")
+	say(v.has(isShifted), "eg_matched is what eg would be if testing were like training.")
 	say(v.has(wasMeasured) && fresh, "measured is the mean error of real fits on rows held out from them.")
 	say(v.has(wasMeasured) && !fresh, "measured is the mean error of real fits on draws from the training measure.")
 	say(v.has(isExtrapolated), "~ marks a size past the training rows, which is extrapolated.")

@@ -4,15 +4,15 @@ import "github.com/krr-toolkit/krr/solve"
 
 type optimizeCmd struct {
 	gramInput
-	Samples  int      `required:"" placeholder:"P" help:"The number of training samples to optimise for."`
-	Ridge    *float64 `placeholder:"NUMBER" help:"The ridge (default: 1e-3 of the kernel's mean diagonal)."`
-	Noise    float64  `placeholder:"0" help:"Variance of the noise on each training label."`
-	Measure  string   `enum:"train,test" default:"train" help:"The measure to move: train or test. The other stays."`
-	Maximize bool     `help:"Seek the highest error."`
-	Rate     float64  `placeholder:"NUMBER" help:"Adam's rate (default: 0.15 for train, 0.05 for test)."`
-	Steps    *int     `placeholder:"N" help:"Make exactly this many updates (default: real fits choose)."`
-	Trials   *int     `placeholder:"N" help:"Real fits in each check, or 0 for none (default: 30000/P, from 40 to 1000)."`
-	Trace    string   `placeholder:"FILE" help:"Also write the predicted and measured error at each step."`
+	Samples  oneOrMore `required:"" placeholder:"P" help:"The number of training samples to optimise for."`
+	Ridge    *float64  `placeholder:"NUMBER" help:"The λ of K + λI (default: a thousandth of the kernel's mean diagonal)."`
+	Noise    float64   `placeholder:"VARIANCE" help:"Variance of noise added to each output of the training labels."`
+	Measure  string    `enum:"train,test" default:"train" help:"The measure to move: train or test. The other stays."`
+	Maximize bool      `help:"Seek the highest error."`
+	Rate     aboveZero `placeholder:"NUMBER" help:"Adam's rate (default: 0.15 for train, 0.05 for test)."`
+	Steps    *int      `placeholder:"N" help:"Make exactly this many updates (default: real fits choose, or with --trials 0 thirty)."`
+	Trials   *int      `placeholder:"N" help:"Real fits in each check, or 0 for none (default: 30000/P, from 40 to 1000)."`
+	Trace    string    `placeholder:"FILE" help:"Also write the predicted and measured error at each step."`
 }
 
 func (*optimizeCmd) Help() string {
@@ -25,8 +25,8 @@ For M rows a step on the training measure costs 2M³ operations, in about three 
 }
 
 func (c *optimizeCmd) Run(s *shell) error {
-	options := solve.OptimizeOptions{Samples: c.Samples, Ridge: c.Ridge, Noise: c.Noise, Test: c.Measure == "test",
-		Maximize: c.Maximize, Rate: c.Rate, Steps: c.Steps, Trials: c.Trials, Seed: s.Seed}
+	options := solve.OptimizeOptions{Samples: int(c.Samples), Ridge: c.Ridge, Noise: c.Noise, Test: c.Measure == "test",
+		Maximize: c.Maximize, Rate: float64(c.Rate), Steps: c.Steps, Trials: c.Trials, Seed: s.Seed}
 	if err := options.Validate(); err != nil {
 		return usageError{err}
 	}

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/kernels"
@@ -35,13 +33,16 @@ For M training rows the time grows as M³. The memory is about three M × M matr
 }
 
 func (c *runCmd) Run(s *shell) error {
-	options := solve.RunOptions{CurveOptions: c.Curve.options(), ValuesOnly: c.Eigen.ValuesOnly, Trials: c.Trials, Seed: s.Seed}
+	options := solve.RunOptions{CurveOptions: c.Curve.options().CurveOptions, ValuesOnly: c.Eigen.ValuesOnly, Trials: c.Trials, Seed: s.Seed}
 	kernel, err := c.kernelFlags.options()
-	if err := cmp.Or(err, c.check(c.kernelFlags), c.Curve.check(), asUsage(options.Validate())); err != nil {
+	if err := cmp.Or(err, c.check(c.kernelFlags), asUsage(c.Curve.options().Validate()), asUsage(options.Validate())); err != nil {
 		return err
 	}
 	if c.Curve.By != "" && c.Trials != nil && *c.Trials > 0 {
 		return usagef("real fits do not check a breakdown; leave out either --by or --trials")
+	}
+	if c.Precomputed != "" && len(c.Files) == 0 && c.TargetFile+c.LabelFile != "" {
+		c.Files = []string{c.Precomputed} // with no features at hand, the rows of the matrix stand for the points
 	}
 	data, err := c.dataset(s)
 	if err != nil {
@@ -86,6 +87,9 @@ func (c *runCmd) gram(s *shell, data schemas.Dataset, kernel kernels.Options) (s
 
 func (c *runCmd) breakDown(s *shell, data schemas.Dataset, kernel kernels.Options) error {
 	options := solve.EigenOptions{ValuesOnly: c.Eigen.ValuesOnly, Overwrite: true}
+	if err := c.Curve.options().Check(data, options); err != nil {
+		return err
+	}
 	if err := job.Admit(s.ctx, solve.EigenNeed(data.Points, options)); err != nil {
 		return err
 	}
@@ -97,7 +101,7 @@ func (c *runCmd) breakDown(s *shell, data schemas.Dataset, kernel kernels.Option
 	if err != nil {
 		return err
 	}
-	table, err := c.Curve.breakdown(s, spectrum)
+	table, err := solve.Breakdown(s.ctx, spectrum, c.Curve.options())
 	if err != nil {
 		return err
 	}
@@ -105,9 +109,12 @@ func (c *runCmd) breakDown(s *shell, data schemas.Dataset, kernel kernels.Option
 	return s.write(table)
 }
 
-// reportStages reports the steps from ingest on, and leaves it to ingest to count the rows.
+// rowsOfGram matches the count at the start of gram's summary.
+var rowsOfGram = regexp.MustCompile(`^\S+ rows?(; | of )`)
+
+// reportStages reports the steps from ingest on. Ingest has counted the rows, and the spectrum is not shown.
 func reportStages(s *shell, data schemas.Dataset, history schemas.History) {
 	steps := slices.Clone(history[len(data.History)-1:])
-	steps[1].Summary = strings.TrimPrefix(steps[1].Summary, humanize.Comma(int64(data.Len()))+" rows; ")
-	s.report(steps...)
+	steps[1].Summary = rowsOfGram.ReplaceAllString(steps[1].Summary, "")
+	s.report(slices.DeleteFunc(steps, func(step schemas.Step) bool { return step.Command == "eigen" })...)
 }

@@ -4,9 +4,9 @@ import "github.com/krr-toolkit/krr/solve"
 
 type selectCmd struct {
 	gramInput
-	Samples      int      `required:"" placeholder:"P" help:"The number of rows to choose."`
-	Ridge        *float64 `placeholder:"NUMBER" help:"The ridge of the fit to come (default: 1e-3 of the kernel's mean diagonal)."`
-	IgnoreLabels bool     `help:"Choose as if the table had no targets."`
+	Samples      oneOrMore `required:"" placeholder:"P" help:"The number of rows to choose."`
+	Ridge        *float64  `placeholder:"NUMBER" help:"The ridge of the fit to come (default: a thousandth of the kernel's mean diagonal)."`
+	IgnoreLabels bool      `help:"Choose as if the table had no targets."`
 }
 
 func (*selectCmd) Help() string {
@@ -18,7 +18,7 @@ For M rows it makes at most about 9P passes over an M × M matrix, and needs two
 }
 
 func (c *selectCmd) Run(s *shell) error {
-	options := solve.SelectOptions{Samples: c.Samples, Ridge: c.Ridge, IgnoreLabels: c.IgnoreLabels, Seed: s.Seed}
+	options := solve.SelectOptions{Samples: int(c.Samples), Ridge: c.Ridge, IgnoreLabels: c.IgnoreLabels, Seed: s.Seed}
 	if err := options.Validate(); err != nil {
 		return usageError{err}
 	}

@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/krr-toolkit/krr/ingest/synth"
@@ -78,28 +76,6 @@ func (f drawFlags) grid(s *shell, model gridded) error {
 		return err
 	}
 	return s.finish(grid.Table())
-}
-
-// oneOrMore is a flag that takes a whole number above zero. Left out, it is 0.
-type oneOrMore int
-
-func (n *oneOrMore) UnmarshalText(text []byte) error {
-	value, err := strconv.Atoi(string(text))
-	if *n = oneOrMore(value); err != nil || value < 1 {
-		return fmt.Errorf("%q is not a whole number of 1 or more", text)
-	}
-	return nil
-}
-
-// aboveZero is a flag that takes a finite number above zero. Left out, it is 0.
-type aboveZero float64
-
-func (x *aboveZero) UnmarshalText(text []byte) error {
-	value, err := strconv.ParseFloat(string(text), 64)
-	if *x = aboveZero(value); err != nil || !(value > 0 && value <= math.MaxFloat64) {
-		return fmt.Errorf("%q is not a number above zero", text)
-	}
-	return nil
 }
 
 // repeatedNumbers is numbers in which 0.5x40 also stands for forty times 0.5.

@@ -48,6 +48,12 @@ func Summarise(samples int, ridge float64, scores []Score) Summary {
 	return s
 }
 
+// Agrees reports whether a predicted error is within 10% of the mean of real fits, or within two standard errors.
+func (s Summary) Agrees(predicted float64) bool {
+	gap := math.Abs(predicted - s.Error)
+	return gap <= 0.1*s.Error || gap <= 2*s.SE
+}
+
 // Simulate runs a design, and returns a summary for each size and, within it, each ridge.
 func (k Kernel) Simulate(ctx context.Context, task Task, design Design) ([]Summary, error) {
 	scores := make([][]Score, len(design.Samples)*len(design.Ridges))

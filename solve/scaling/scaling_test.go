@@ -141,7 +141,7 @@ func TestLineHasTheRidgelessErrorOfAStraightLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	near(t, "the error", sweep.Mean()[0][0].Error, 4.0/3/200, 3*sweep.ErrorSE(0, 0))
+	near(t, "the error", sweep.Mean()[0][0].Error, 4.0/3/200, 3*sweep.Errors(0, 0).SE)
 }
 
 // The figures are from 4,000 pairs of dense fits in numpy, tested on an even grid.

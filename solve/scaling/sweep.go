@@ -48,8 +48,10 @@ func (j judge) compare(tallies []Tally, q []float64, first, second dense.Matrix)
 			point.Error += ((a-y)*(a-y) + (b-y)*(b-y)) / 2
 			point.Spread += (a - b) * (a - b)
 		}
-		if point.Disputed = 1; !j.classes || fits.Class(first, i) == fits.Class(second, i) {
-			point.Disputed, point.Spread = 0, 0
+		if j.classes && fits.Class(first, i) != fits.Class(second, i) {
+			point.Disputed = 1
+		} else {
+			point.Spread = 0
 		}
 		byGroup[j.groupOf[i]].add(weight, point)
 	}
@@ -163,22 +165,21 @@ func average(lists [][]Tally) []Tally {
 	return mean
 }
 
-// ErrorSE returns the standard error of the mean error at a size and ridge, by index.
-func (s Sweep) ErrorSE(size, ridge int) float64 {
+// Errors summarises the trials' errors at a size and ridge, by index.
+func (s Sweep) Errors(size, ridge int) fits.Summary {
 	scores := make([]fits.Score, len(s.Trials))
 	for i, trial := range s.Trials {
 		scores[i].Error = trial[size*len(s.Ridges)+ridge].Error
 	}
-	return fits.Summarise(s.Sizes[size], s.Ridges[ridge], scores).SE
+	return fits.Summarise(s.Sizes[size], s.Ridges[ridge], scores)
 }
 
 // Agrees returns the smallest ridge from which the predictions at a size, one
-// for each ridge, are all within 10% or two standard errors of the real fits. It is NaN if there is none.
+// for each ridge, all agree with the real fits. It is NaN if there is none.
 func (s Sweep) Agrees(size int, predicted []float64) float64 {
-	from, mean := math.NaN(), s.Mean()[size]
+	from := math.NaN()
 	for r, ridge := range slices.Backward(s.Ridges) {
-		gap := math.Abs(predicted[r] - mean[r].Error)
-		if near := gap <= 0.1*mean[r].Error || gap <= 2*s.ErrorSE(size, r); !near {
+		if !s.Errors(size, r).Agrees(predicted[r]) {
 			break
 		}
 		from = ridge
