@@ -30,14 +30,11 @@ func Eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schema
 		return schemas.Spectrum{}, err
 	}
 	scale := gram.MeanDiagonal()
-	if !options.Overwrite {
-		gram.K = gram.K.Clone()
-	}
 	decompose := mercer.Decompose
 	if options.ValuesOnly {
 		decompose = mercer.Project
 	}
-	modes, err := decompose(ctx, mercer.Pool{K: gram.K, Y: gram.Y, Weight: gram.TrainMeasure(), Single: gram.Single})
+	modes, err := decompose(ctx, mercer.Pool{K: gram.K, Y: gram.Y, Weight: gram.TrainMeasure(), Single: gram.Single, Keep: !options.Overwrite})
 	if err != nil {
 		return schemas.Spectrum{}, err
 	}

@@ -82,8 +82,8 @@ func TestCholeskyNamesTheFailingPivot(t *testing.T) {
 func TestShiftedSolver(t *testing.T) {
 	rng := rand.New(rand.NewPCG(8, 0))
 	for i, n := range sizes() {
-		top := []float64{1, 1e-200, 1e200}[i%3]
-		a, y := graded(t, rng, n, top, top/100), densetest.Random(t, rng, n, 2)
+		top, cols := []float64{1, 1e-200, 1e200}[i%3], []int{2, 5, 50, 53}[i%4]
+		a, y := graded(t, rng, n, top, top/100), densetest.Random(t, rng, n, cols)
 		shifts := []float64{0, -1.5 * top, top / 10, 50 * top}
 		solver, err := NewShiftedSolver(t.Context(), a.Clone())
 		if err != nil {
@@ -94,9 +94,9 @@ func TestShiftedSolver(t *testing.T) {
 			t.Fatalf("%d rows: definite is %v, error %v", n, definite, err)
 		}
 		for k, shift := range shifts {
-			solution := x.View(0, 2*k, n, 2)
+			solution := x.View(0, cols*k, n, cols)
 			if !definite[k] {
-				densetest.Near(t, "a failed solution", solution, dense.New(n, 2), 0)
+				densetest.Near(t, "a failed solution", solution, dense.New(n, cols), 0)
 				continue
 			}
 			got := solution.Clone()

@@ -48,7 +48,7 @@ func (d *divider) newMerge(from, middle, to int, link float64) *merge {
 		scratch: d.scratch.View(from, 0, n, d.scratch.Cols).Data,
 		advance: d.advance,
 	}
-	if n <= 128 { // too quick to report
+	if n <= 32 { // too quick to report
 		m.advance = func(int) error { return nil }
 	}
 	// z is made of the entries that touch the cut: the first half's last, and the second half's first.

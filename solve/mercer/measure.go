@@ -1,6 +1,7 @@
 package mercer
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -34,26 +35,32 @@ func newMeasure(p []float64) measure {
 	return m
 }
 
-// weighKernel returns root·K·root on the support, which it gathers in the corner of K.
-func (m measure) weighKernel(k dense.Matrix) dense.Matrix {
+// weighKernel returns root·K·root on the support, which it gathers in the corner of K unless that is to be kept.
+func (m measure) weighKernel(ctx context.Context, k dense.Matrix, keep bool) (dense.Matrix, error) {
 	n := len(m.support)
+	weigh := func(i int, to []float64) {
+		from := k.Row(m.support[i])
+		for j, point := range m.support {
+			to[j] = from[point] * (m.root[i] * m.root[j])
+		}
+	}
+	if keep {
+		weighed := dense.New(n, n)
+		return weighed, parallel.TryRows(ctx, n, n, func(i int) { weigh(i, weighed.Row(i)) })
+	}
 	if m.support[n-1] != n-1 || floats.Min(m.root) != 1 {
-		parallel.Rows(n, n, func(i int) {
-			row := k.Row(m.support[i])
-			for j, point := range m.support {
-				row[j] = row[point] * (m.root[i] * m.root[j])
-			}
-		})
+		if err := parallel.TryRows(ctx, n, n, func(i int) { weigh(i, k.Row(m.support[i])) }); err != nil {
+			return dense.Matrix{}, err
+		}
 	}
 	const strip = 512 // rows move up in order, so threads share out the columns
-	parallel.For((n+strip-1)/strip, func(s int) {
+	return k.View(0, 0, n, n), parallel.TryRows(ctx, (n+strip-1)/strip, n*strip, func(s int) {
 		for i, point := range m.support {
 			if point != i {
 				copy(k.Row(i)[s*strip:min(n, (s+1)*strip)], k.Row(point)[s*strip:])
 			}
 		}
 	})
-	return k.View(0, 0, n, n)
 }
 
 // weighTargets returns √p y on the support.

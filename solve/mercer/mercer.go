@@ -20,6 +20,7 @@ type Pool struct {
 	Y      dense.Matrix // may be empty
 	Weight []float64    // p, which sums to 1 and may hold zeros
 	Single bool         // K was made in single precision
+	Keep   bool         // leave K as it is, at the cost of a second matrix
 }
 
 // Modes holds one mode for each point with p > 0, largest first, where √p K √p = U diag(η) Uᵀ.
@@ -29,10 +30,14 @@ type Modes struct {
 	Vector      dense.Matrix // φ = U/√p: modes × points
 }
 
-// Project returns the modes without their vectors. It destroys K.
+// Project returns the modes without their vectors. It destroys K, unless told to keep it.
 func Project(ctx context.Context, pool Pool) (Modes, error) {
 	m := newMeasure(pool.Weight)
-	values, coefficient, err := factor.Project(ctx, m.weighKernel(pool.K), m.weighTargets(pool.Y))
+	k, err := m.weighKernel(ctx, pool.K, pool.Keep)
+	if err != nil {
+		return Modes{}, err
+	}
+	values, coefficient, err := factor.Project(ctx, k, m.weighTargets(pool.Y))
 	if err != nil {
 		return Modes{}, err
 	}
@@ -42,14 +47,18 @@ func Project(ctx context.Context, pool Pool) (Modes, error) {
 	return m.modes(values, coefficient), nil
 }
 
-// Decompose returns the modes with their vectors at every point. It destroys K.
+// Decompose returns the modes with their vectors at every point. It destroys K, unless told to keep it.
 func Decompose(ctx context.Context, pool Pool) (Modes, error) {
 	m := newMeasure(pool.Weight)
 	var light dense.Matrix
 	if len(m.light) > 0 {
 		light = pool.K.Take(m.light, m.support)
 	}
-	values, u, err := factor.Eigen(ctx, m.weighKernel(pool.K))
+	k, err := m.weighKernel(ctx, pool.K, pool.Keep)
+	if err != nil {
+		return Modes{}, err
+	}
+	values, u, err := factor.Eigen(ctx, k)
 	if err != nil {
 		return Modes{}, err
 	}
