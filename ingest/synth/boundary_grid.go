@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/krr-toolkit/krr/internal/dense"
@@ -93,7 +92,7 @@ func (b Boundary) Grid(_ context.Context, nodes int) (schemas.Dataset, error) {
 	step := b.step()
 	step.Set("grid", true)
 	step.Set("rows", nodes)
-	step.Sayf("weighted grid of %s rows", humanize.Comma(int64(nodes)))
+	step.Sayf("weighted grid of %s", count(nodes, "row"))
 	data.History = schemas.History{step}
 	return data, overflowed(data.Validate())
 }

@@ -98,7 +98,7 @@ func (f Fourier) Grid(_ context.Context, nodes int) (schemas.Dataset, error) {
 	step := f.record()
 	step.Set("grid", true)
 	step.Set("rows", nodes)
-	step.Sayf("weighted grid of %d rows", data.Len())
+	step.Sayf("weighted grid of %s", count(data.Len(), "row"))
 	data.History = schemas.History{step}
 	return data, overflowed(data.Validate())
 }

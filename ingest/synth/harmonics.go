@@ -20,11 +20,11 @@ func harmonics(dim, n int) float64 {
 	if n == 0 {
 		return 1
 	}
-	count := 1.0
+	ways := 1.0
 	for k := 1; k <= min(n-1, dim-2); k++ {
-		count = count * float64(n+dim-2-k) / float64(k)
+		ways = ways * float64(n+dim-2-k) / float64(k)
 	}
-	return math.Round(count * float64(2*n+dim-2) / float64(n))
+	return math.Round(ways * float64(2*n+dim-2) / float64(n))
 }
 
 // highestDegree returns the last degree to expand in. Rounding moves a degree's
@@ -87,13 +87,13 @@ func expand(ctx context.Context, kernel kernels.Kernel, dim int, radius, other f
 	}
 	doubt := 0.0
 	for n := range e.eta {
-		count := harmonics(dim, n)
-		if e.rounding[n] = float64(32+n) * epsilon * size / math.Sqrt(count); e.eta[n] <= e.rounding[n] {
+		modes := harmonics(dim, n)
+		if e.rounding[n] = float64(32+n) * epsilon * size / math.Sqrt(modes); e.eta[n] <= e.rounding[n] {
 			e.eta[n] = 0
 			continue
 		}
-		e.tail -= count * e.eta[n]
-		doubt += count * e.rounding[n]
+		e.tail -= modes * e.eta[n]
+		doubt += modes * e.rounding[n]
 	}
 	if e.tail <= doubt {
 		e.tail = 0

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 
-	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
@@ -21,7 +20,7 @@ const epsilon = 0x1p-52
 // exact marks a spectrum as a model's, and records the step.
 func exact(s schemas.Spectrum, step schemas.Step) (schemas.Spectrum, error) {
 	step.Set("exact", true)
-	step.Sayf("exact spectrum in %s", english.Plural(s.Len(), "row", ""))
+	step.Sayf("exact spectrum in %s", count(s.Len(), "row"))
 	s.Exact, s.History = true, schemas.History{step}
 	return s, overflowed(s.Validate())
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
@@ -71,13 +72,18 @@ func (s source) draw(ctx context.Context, sample Sample) (schemas.Dataset, error
 	s.step.Set("rows", train)
 	s.step.Set("test-rows", test)
 	s.step.Set("seed", sample.Seed)
-	s.step.Sayf("drew %s training rows", humanize.Comma(int64(train)))
+	s.step.Sayf("drew %s", count(train, "training row"))
 	if test > 0 {
 		data.TrainWeight, data.TestWeight = apart(slices.Repeat([]float64{1}, train), slices.Repeat([]float64{1}, test))
-		s.step.Sayf("%s test rows", humanize.Comma(int64(test)))
+		s.step.Sayf("%s", count(test, "test row"))
 	}
 	data.History = schemas.History{s.step}
 	return data, overflowed(data.Validate())
+}
+
+// count writes a count with its noun: "1 row", "2,000 rows".
+func count(n int, noun string) string {
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }
 
 // apart returns the weights of training points followed by test points.

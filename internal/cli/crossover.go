@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -68,7 +69,9 @@ func crossoverView(w io.Writer, whole schemas.Table) error {
 	var values, standardErrors []float64
 	for _, c := range whole.Columns {
 		switch {
+		case c.Name == "sigma_f" || c.Name == "error_ridgeless_se": // no room in 100 columns
 		case !repeated.Has(c.Name):
+			c.Name = strings.TrimPrefix(c.Name, "ridge_star_")
 			bySize.Columns = append(bySize.Columns, c)
 		case strings.HasSuffix(c.Name, "_se"):
 			standardErrors[len(names)-1] = c.Floats[0]
@@ -87,6 +90,7 @@ func crossoverView(w io.Writer, whole schemas.Table) error {
 }
 
 func (c *crossoverCmd) ofModel(s *shell, kernel kernels.Options, options solve.CrossoverOptions) (none schemas.Crossover, err error) {
+	kernel.Kernel = cmp.Or(kernel.Kernel, "laplace")
 	switch err := c.model().Validate(); {
 	case c.Model != "boundary":
 		return none, usagef("--model %q is not known; the one model is boundary", c.Model)
@@ -94,7 +98,7 @@ func (c *crossoverCmd) ofModel(s *shell, kernel kernels.Options, options solve.C
 		return none, usageError{err}
 	case c.File != "" || c.measureFlags != measureFlags{}:
 		return none, usagef("--model draws its own points, so it takes no file and no measure; leave one out")
-	case kernel.Bandwidth.OfMedian || kernel != kernels.Options{Bandwidth: kernel.Bandwidth} && kernel != kernels.Options{Kernel: "laplace", Bandwidth: kernel.Bandwidth}:
+	case kernel.Bandwidth.OfMedian || kernel != kernels.Options{Kernel: "laplace", Bandwidth: kernel.Bandwidth}:
 		return none, usagef(`--model takes the Laplace kernel with a --bandwidth that is a number; for another, pipe in "krr synth boundary"`)
 	}
 	return solve.CrossoverOfModel(s.ctx, c.model(), kernel.Bandwidth.Value, options)

@@ -11,7 +11,7 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// curveView returns the readable form of a curve, within 100 columns: on a
+// curveView returns the readable form of a curve, in about 100 columns: on a
 // terminal a drawing, then the few columns that matter, then what they mean.
 func (s *shell) curveView(rows []schemas.CheckedRow, exact bool) writer {
 	return func(w io.Writer, whole schemas.Table) error {

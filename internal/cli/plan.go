@@ -19,8 +19,8 @@ For M training rows the time grows as M².
 
 func (c *planCmd) Run(s *shell) error {
 	options := solve.PlanOptions{Errors: c.Error, Ridges: c.Ridge.values, Noise: c.Noise}
-	if err := asUsage(options.Validate()); err != nil {
-		return err
+	if err := options.Validate(); err != nil {
+		return usageError{err}
 	}
 	spectrum, err := c.read(s)
 	if err != nil {

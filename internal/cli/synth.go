@@ -43,6 +43,8 @@ func (f drawFlags) run(s *shell, model drawable, exact func(context.Context) (sc
 		return usageError{err}
 	case f.Exact && (f.Rows != 0 || f.TestRows != nil):
 		return usagef("--exact draws nothing, so --rows and --test-rows do not apply; leave them out")
+	case f.TestRows != nil && *f.TestRows < 0:
+		return usagef("--test-rows is %d; it must be zero or more", *f.TestRows)
 	case f.Exact:
 		spectrum, err := exact(s.ctx)
 		if err != nil {

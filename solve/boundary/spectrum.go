@@ -49,7 +49,7 @@ func Spectrum(model synth.Boundary, bandwidth float64) (schemas.Spectrum, error)
 	if err := cmp.Or(oddErr, evenErr); err != nil {
 		return schemas.Spectrum{}, err
 	}
-	s := schemas.Spectrum{Exact: true}
+	s := schemas.Spectrum{Exact: true, MeanDiagonal: 1}
 	add := func(eta, power, multiplicity float64) {
 		s.Eigenvalue, s.Power, s.Multiplicity = append(s.Eigenvalue, eta), append(s.Power, power), append(s.Multiplicity, multiplicity)
 	}
