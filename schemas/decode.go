@@ -8,6 +8,7 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
 )
 
 // decoder takes typed columns out of a table and keeps the first error. An
@@ -88,6 +89,9 @@ func checkFinite(name string, m Matrix) error {
 	const batch = 64
 	return parallel.Try(context.Background(), (m.Rows+batch-1)/batch, func(b int) error {
 		for i := b * batch; i < min(m.Rows, (b+1)*batch); i++ {
+			if finite(simd.Dot(m.Row(i), m.Row(i))) { // then so is every entry
+				continue
+			}
 			for j, v := range m.Row(i) {
 				if !finite(v) {
 					return fmt.Errorf("row %d: entry %d of %q is %s; drop that row or fill in a finite number",

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/krr-toolkit/krr/internal/parallel"
 )
 
 // Result is a flat table whose rows are structs of type R.
@@ -21,27 +23,52 @@ type Result[R any] struct {
 
 // Table lays the result out in columns.
 func (r Result[R]) Table() Table {
-	var columns []Column
-	rows := reflect.ValueOf(r.Rows)
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[R]()) {
-		name, optional := strings.CutSuffix(field.Tag.Get("krr"), ",optional")
-		if name == "" {
-			continue
-		}
-		c := Column{Name: name, Type: columnType(field.Type)}
-		wanted := !optional
-		for i := range r.Rows {
-			c.add(rows.Index(i).FieldByIndex(field.Index))
-			wanted = wanted || !c.IsNull(i)
-		}
-		if !slices.Contains(c.Null, true) {
-			c.Null = nil
-		}
-		if wanted {
-			columns = append(columns, c)
+	fields := slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[R]()), func(f reflect.StructField) bool { return f.Tag.Get("krr") == "" })
+	columns := make([]Column, len(fields))
+	parallel.Rows(len(fields), 8*len(r.Rows), func(k int) { columns[k] = columnOf(reflect.ValueOf(r.Rows), fields[k]) })
+	columns = slices.DeleteFunc(columns, func(c Column) bool { return c.Name == "" })
+	return Table{Columns: Beside(columns, r.Carried...), History: r.History}
+}
+
+// columnOf returns a field of every row, or the zero Column if it is optional and null throughout.
+func columnOf(rows reflect.Value, field reflect.StructField) Column {
+	name, optional := strings.CutSuffix(field.Tag.Get("krr"), ",optional")
+	c := Column{Name: name, Type: columnType(field.Type), Null: make([]bool, rows.Len())}
+	switch c.Type {
+	case Float:
+		c.Floats = fieldOf(rows, field.Index, c.Null, reflect.Value.Float)
+	case Int:
+		c.Ints = fieldOf(rows, field.Index, c.Null, reflect.Value.Int)
+	case Bool:
+		c.Bools = fieldOf(rows, field.Index, c.Null, reflect.Value.Bool)
+	default:
+		c.Texts = fieldOf(rows, field.Index, c.Null, reflect.Value.String)
+	}
+	if !slices.Contains(c.Null, true) {
+		c.Null = nil
+	}
+	for i := range rows.Len() {
+		if !c.IsNull(i) {
+			return c
 		}
 	}
-	return Table{Columns: Beside(columns, r.Carried...), History: r.History}
+	if optional {
+		return Column{}
+	}
+	return c
+}
+
+// fieldOf returns the field's values, and marks the nil pointers in null.
+func fieldOf[T any](rows reflect.Value, index []int, null []bool, get func(reflect.Value) T) []T {
+	values := make([]T, len(null))
+	for i := range values {
+		if v := reflect.Indirect(rows.Index(i).FieldByIndex(index)); v.IsValid() {
+			values[i] = get(v)
+		} else {
+			null[i] = true
+		}
+	}
+	return values
 }
 
 // Beside appends a user's columns to a table's own, and puts "kept_" before each name that is taken.
@@ -69,22 +96,4 @@ func columnType(t reflect.Type) Type {
 		return Text
 	}
 	panic("schemas: no column holds a " + t.String())
-}
-
-func (c *Column) add(v reflect.Value) {
-	null := v.Kind() == reflect.Pointer && v.IsNil()
-	if null {
-		v = reflect.Zero(v.Type().Elem())
-	}
-	c.Null = append(c.Null, null)
-	switch v = reflect.Indirect(v); c.Type {
-	case Float:
-		c.Floats = append(c.Floats, v.Float())
-	case Int:
-		c.Ints = append(c.Ints, v.Int())
-	case Bool:
-		c.Bools = append(c.Bools, v.Bool())
-	default:
-		c.Texts = append(c.Texts, v.String())
-	}
 }
