@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"golang.org/x/term"
@@ -54,9 +53,8 @@ func newShell(name string, flags commonFlags) (*shell, error) {
 var errEstimated = errors.New("only an estimate was asked for")
 
 func (s *shell) admit(need job.Need) error {
-	if need.Bytes > 64<<20 {
-		// By default garbage may grow as large as the live heap, which here is whole matrices.
-		debug.SetGCPercent(10)
+	if large := 64e6; need.Bytes > large && s.need.Bytes <= large {
+		limitGarbage()
 	}
 	need.Bytes = max(need.Bytes, s.need.Bytes)
 	s.need = need
