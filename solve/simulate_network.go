@@ -15,6 +15,7 @@ import (
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/measure"
 	"github.com/krr-toolkit/krr/solve/network"
 )
 
@@ -26,8 +27,8 @@ type NetworkOptions struct {
 	HiddenLayers int     // default 2
 	WeightStd    float64 // default 1
 	BiasStd      float64
-	// Alpha scales the prediction, α(f − f₀). At the default, 100, the weights
-	// hardly move and the network follows its NTK. Near 1 it learns features.
+	// Alpha scales the prediction, α(f − f₀), in units of the training targets' root mean square. At
+	// the default, 100, the weights hardly move and the network follows its NTK. Near 1 it learns features.
 	Alpha    float64
 	MaxSteps int // of gradient descent, for each network; default 5,000
 }
@@ -107,8 +108,14 @@ func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *sc
 	step.Set("alpha", r.Alpha)
 	step.Set("max-steps", r.maxSteps)
 	step.Sayf("ReLU networks of width %d, hidden layers %d, alpha %g", r.Width, r.HiddenLayers, r.Alpha)
-	r.task, r.Design, err = o.resolve(data.Points, step)
-	return r, err
+	if r.task, r.Design, err = o.resolve(data.Points, step); err != nil {
+		return r, err
+	}
+	data.TestWeight = r.task.Train // for the targets' mean square in training
+	if r.Alpha *= cmp.Or(math.Sqrt(measure.Power(data.Points, o.Noise)), 1); math.IsInf(r.Alpha, 0) {
+		return r, errOverflow
+	}
+	return r, nil
 }
 
 // meanDiagonal returns the NTK's mean diagonal. That is affine in ‖x‖², so one point of the mean square length gives it.

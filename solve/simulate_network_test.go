@@ -49,6 +49,13 @@ func TestNetworksFollowTheKernelOnTheSameDraws(t *testing.T) {
 	}
 }
 
+func TestNetworksFollowTheKernelWhateverTheTargetsUnit(t *testing.T) {
+	for _, power := range []float64{1e-24, 1e24} {
+		data := succeeded(synth.Sphere{Dim: 8, Power: []float64{0, power}}.Draw(t.Context(), synth.Sample{Rows: 25}))
+		checkNetworksFollowKernel(t, data, NetworkOptions{SimulateOptions: SimulateOptions{Samples: []int{6}, Trials: 2}, Width: 8000, HiddenLayers: 1})
+	}
+}
+
 func TestNetworksFollowTheKernelOnMNIST(t *testing.T) {
 	data := eightsAndNines(t, 1000)
 	o := NetworkOptions{SimulateOptions: SimulateOptions{Samples: []int{30}, Ridges: []float64{0}, Trials: 5}, Width: 2000}

@@ -11,7 +11,7 @@ type networkFlags struct {
 	HiddenLayers oneOrMore `group:"Networks" placeholder:"2" help:"Hidden layers."`
 	WeightStd    aboveZero `group:"Networks" placeholder:"1" help:"The weights' standard deviation."`
 	BiasStd      float64   `group:"Networks" placeholder:"0" help:"The biases' standard deviation."`
-	Alpha        aboveZero `group:"Networks" placeholder:"100" help:"Scale of the output. A large one keeps the network close to its NTK; near 1 it learns features."`
+	Alpha        aboveZero `group:"Networks" placeholder:"100" help:"Scale of the output, over that of the targets. A large one keeps the network close to its NTK; near 1 it learns features."`
 	MaxSteps     oneOrMore `group:"Networks" placeholder:"5000" help:"The most steps of gradient descent for each network."`
 }
 
