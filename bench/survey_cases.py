@@ -112,9 +112,9 @@ def curve_cases() -> Iterator[Case]:
     yield Case("curve best ridge", MIDDLE, "spectrum", "curve --ridge best", curve(m, c, 20 * tried, m), {"BestRidge": True})
     yield Case("plan", MIDDLE, "spectrum", "plan --error 0.5,0.4", curve(m, c, 60 * tried, m), {"Errors": [0.5, 0.4]})
     by_point = curve(m, c, 20, m) + fits(m, m, c, 20)
-    for by, work in ("point", by_point), ("label", by_point), ("mode", curve(m, c, 20, m)):
+    for by, work in ("point", by_point), ("label", by_point), ("mode", curve(m, c) + Work(memory=8 * 8 * 20 * m)):
         yield Case(f"curve by {by}", MIDDLE, "spectrum", f"curve --by {by}", work, {"By": by})
-    work = curve(m, c, 1, m + SHIFTED.tested) + fits(m, SHIFTED.tested, c, 1)
+    work = curve(m, c, 1) + Work(flops=3 * m * SHIFTED.tested, swept=8 * m * SHIFTED.tested)
     yield Case(
         "curve by overlap", SHIFTED, "spectrum", "curve --by overlap --samples 99", work, {"By": "overlap", "Samples": [99]}
     )
