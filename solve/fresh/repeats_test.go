@@ -10,11 +10,20 @@ import (
 
 // Of 150 training rows 120 are distinct, so K has rank 120, but real fits have no peak at that size.
 func TestRepeatedRowsMakeNoPeak(t *testing.T) {
+	t.Run("exact", func(t *testing.T) { testRepeats(t, 0) })
+	t.Run("near", func(t *testing.T) { testRepeats(t, 1e-5) })
+}
+
+// testRepeats moves every row a squared distance apart in a direction of its own.
+func testRepeats(t *testing.T, apart float64) {
 	distinct, rows := waves(120), make([]int, 150)
 	for i := range rows {
 		rows[i] = i % 120
 	}
 	g := schemas.Gram{Points: schemas.Points{ID: schemas.Sequence(150), Y: distinct.Y.Take(rows, nil)}, K: distinct.K.Take(rows, rows)}
+	for i := range rows {
+		g.K.Row(i)[i] += apart
+	}
 	m := model(t, g)
 	options := solve.SimulateOptions{Samples: []int{40, 100, 120, 130}, Ridges: []float64{0, 1e-3, 1}, Draw: solve.DrawHoldout, Trials: 100}
 	for _, fit := range must(solve.Simulate(t.Context(), g, options)).Rows {
