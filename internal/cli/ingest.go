@@ -43,11 +43,11 @@ type ingestFlags struct {
 	Center     *bool    `group:"What to predict" negatable:"" help:"Subtract the targets' training mean (default: yes, but not from a dataset table's y)."`
 	Positive   []string `group:"What to predict" placeholder:"CLASS" help:"Code these classes +1 and the others −1."`
 
-	Classes   []string `group:"Rows" placeholder:"CLASS" help:"Keep only these classes."`
-	Missing   string   `group:"Rows" placeholder:"drop|mean|error" help:"For a missing value: drop the row and count it, fill in the training mean, or stop (default: drop, but stop at NaN in an array, a list or a dataset table)."`
-	Unique    bool     `group:"Rows" help:"Drop rows that repeat an earlier one."`
-	Head      rowCount `group:"Rows" placeholder:"N" help:"Take the first N training rows, and read no further."`
-	Subsample rowCount `group:"Rows" placeholder:"N" help:"Take N random training rows, in the memory that those need."`
+	Classes   []string  `group:"Rows" placeholder:"CLASS" help:"Keep only these classes."`
+	Missing   string    `group:"Rows" placeholder:"drop|mean|error" help:"For a missing value: drop the row and count it, fill in the training mean, or stop (default: drop, but stop at NaN in an array, a list or a dataset table)."`
+	Unique    bool      `group:"Rows" help:"Drop rows that repeat an earlier one."`
+	Head      oneOrMore `group:"Rows" placeholder:"N" help:"Take the first N training rows, and read no further."`
+	Subsample oneOrMore `group:"Rows" placeholder:"N" help:"Take N random training rows, in the memory that those need."`
 
 	Features    []string `group:"Columns" placeholder:"COL" help:"Columns to use, by name, position or pattern (default: all the others, less identifiers and dates)."`
 	Drop        []string `group:"Columns" placeholder:"COL" help:"Columns to leave out."`
@@ -55,12 +55,12 @@ type ingestFlags struct {
 	Categorical []string `group:"Columns" placeholder:"COL" help:"Columns to code one-hot, whatever they look like."`
 	Scale       string   `group:"Columns" enum:"auto,none,standard,unit,centered-unit" default:"auto" help:"One of ${enum}. auto standardises number columns, divides image bytes by 255, and leaves other arrays alone."`
 
-	Test           []string `group:"Testing and weights" sep:"none" placeholder:"FILE" help:"Rows that are tested and never trained on. May be repeated."`
-	TestTargetFile string   `group:"Testing and weights" placeholder:"FILE" help:"Targets of the test rows."`
-	TestLabelFile  string   `group:"Testing and weights" placeholder:"FILE" help:"Labels of the test rows."`
-	TestSubsample  rowCount `group:"Testing and weights" placeholder:"N" help:"Take N random test rows."`
-	TrainWeight    string   `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in training."`
-	TestWeight     string   `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in testing."`
+	Test           []string  `group:"Testing and weights" sep:"none" placeholder:"FILE" help:"Rows that are tested and never trained on. May be repeated."`
+	TestTargetFile string    `group:"Testing and weights" placeholder:"FILE" help:"Targets of the test rows."`
+	TestLabelFile  string    `group:"Testing and weights" placeholder:"FILE" help:"Labels of the test rows."`
+	TestSubsample  oneOrMore `group:"Testing and weights" placeholder:"N" help:"Take N random test rows."`
+	TrainWeight    string    `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in training."`
+	TestWeight     string    `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in testing."`
 
 	Text textFlags `embed:"" group:"Text and workbooks, where the content leaves a doubt"`
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/krr-toolkit/krr/io/source"
@@ -69,17 +68,6 @@ type decimalMark byte
 func (m *decimalMark) UnmarshalText(text []byte) error {
 	if *m = map[string]decimalMark{"point": '.', ".": '.', "comma": ',', ",": ','}[string(text)]; *m == 0 {
 		return fmt.Errorf("%q is no decimal mark; give point or comma", text)
-	}
-	return nil
-}
-
-// rowCount is a flag that takes a number of rows, one or more.
-type rowCount int
-
-func (n *rowCount) UnmarshalText(text []byte) error {
-	v, err := strconv.ParseFloat(string(text), 64)
-	if *n = rowCount(v); err != nil || v < 1 || v > 1e15 || v != float64(*n) {
-		return fmt.Errorf("%q is no number of rows; give a whole number, 1 or more", text)
 	}
 	return nil
 }

@@ -73,6 +73,15 @@ func TestDiskFillsAtAnyByte(t *testing.T) {
 	}
 }
 
+func TestDiskFillsBehindTheEncoder(t *testing.T) {
+	table := schemas.NewDataset(random(500, 1000), random(500, 1)).Table()
+	for _, room := range []int{0, 1_500_000, 3_999_999} {
+		if err := parquet.Write(&disk{room}, table); !errors.Is(err, errFull) {
+			t.Errorf("with room for %d bytes, got error %v", room, err)
+		}
+	}
+}
+
 func allocatedBy(do func()) uint64 {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -35,9 +34,9 @@ func write(w io.Writer, t schemas.Table, codec compress.Compression) (err error)
 	if err != nil {
 		return err
 	}
-	// The buffer hides w's Close from the library, and keeps a failure that the library would turn into a panic.
-	sink := bufio.NewWriter(w)
-	defer func() { err = cmp.Or(sink.Flush(), err) }()
+	// The relay hides w's Close from the library, and keeps a failure that the library would turn into a panic.
+	sink := newRelay(w)
+	defer func() { err = cmp.Or(sink.finish(), err) }()
 	defer rescue(&err)
 	properties := pq.NewWriterProperties(pq.WithCreatedBy("krr"), pq.WithCompression(codec), pq.WithDictionaryDefault(false),
 		pq.WithStats(false), pq.WithDataPageSize(pageBytes))
