@@ -55,17 +55,17 @@ func Breakdown(ctx context.Context, spectrum schemas.Spectrum, options Breakdown
 	if options.By == "overlap" && len(options.Samples) == 0 {
 		options.Samples = []int{trustedSize(spectrum)}
 	}
-	curve, err := Curve(ctx, spectrum, options.CurveOptions)
+	f, cases, err := curveCases(ctx, spectrum, &options.CurveOptions)
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	step := &curve.History[len(curve.History)-1]
+	step := f.curveStep(options.CurveOptions)
 	step.Set("by", options.By)
 	step.Sayf("by %s", options.By)
 
-	b := breakdown{spectrum: spectrum, noise: options.Noise}
-	for _, row := range curve.Rows {
-		b.settings = append(b.settings, settingOf(spectrum, fresh.Case{Samples: float64(row.Samples), Ridge: row.Ridge, Noise: row.Noise}))
+	b := breakdown{spectrum: spectrum, noise: options.Noise, fresh: f.fresh}
+	for _, c := range cases {
+		b.settings = append(b.settings, settingOf(spectrum, c))
 	}
 	var table schemas.Table
 	switch options.By {
@@ -74,11 +74,11 @@ func Breakdown(ctx context.Context, spectrum schemas.Spectrum, options Breakdown
 	case "mode":
 		table, err = b.byMode(ctx)
 	case "overlap":
-		table, err = b.overlap(ctx, options.Top, step)
+		table, err = b.overlap(ctx, options.Top, &step)
 	default:
 		table, err = b.byGroup(ctx, options.By)
 	}
-	table.History = curve.History
+	table.History = spectrum.History.Then(step)
 	return table, err
 }
 
@@ -86,7 +86,8 @@ func Breakdown(ctx context.Context, spectrum schemas.Spectrum, options Breakdown
 type breakdown struct {
 	spectrum schemas.Spectrum
 	settings []replica.Setting
-	noise    float64 // for each output
+	noise    float64      // for each output
+	fresh    *fresh.Model // nil where there is no eg_fresh
 }
 
 func (b breakdown) setting(i int) schemas.Setting {

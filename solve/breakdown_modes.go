@@ -23,13 +23,15 @@ func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	var result schemas.Result[schemas.ModeRow]
+	result := schemas.Result[schemas.ModeRow]{Rows: make([]schemas.ModeRow, 0, len(byMode)*(s.Len()+1))}
+	numbers := make([]int, s.Len())
 	for i, parts := range byMode {
 		for mode, part := range parts {
 			eg := part.Bias + part.Variance
 			row := schemas.ModeRow{Setting: b.setting(i), Eigenvalue: math.NaN(), Eg: eg, Bias: part.Bias, Variance: part.Variance, Contribution: eg}
 			if mode < s.Len() {
-				row.Mode, row.Eigenvalue = &mode, s.Eigenvalue[mode]
+				numbers[mode] = mode
+				row.Mode, row.Eigenvalue = &numbers[mode], s.Eigenvalue[mode]
 			} else if !s.Shifted && s.UntrainedError == 0 {
 				break // the modes hold it all
 			}

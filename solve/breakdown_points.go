@@ -137,7 +137,6 @@ func (b breakdown) eachSetting(ctx context.Context, by string, visit func(i int,
 	if err != nil {
 		return err
 	}
-	model, _ := fresh.New(b.spectrum) // the curve has said why there may be none
 	q := b.spectrum.Points.TestMeasure()
 	parts, done := make([]schemas.Part, len(q)), 0
 	for batch := range slices.Chunk(b.settings, max(1, 2000/outputsOf(b.spectrum))) {
@@ -145,7 +144,7 @@ func (b breakdown) eachSetting(ctx context.Context, by string, visit func(i int,
 		if err != nil {
 			return err
 		}
-		unseen, err := b.freshByPoint(ctx, model, batch)
+		unseen, err := b.freshByPoint(ctx, batch)
 		if err != nil {
 			return err
 		}
@@ -164,18 +163,18 @@ func (b breakdown) eachSetting(ctx context.Context, by string, visit func(i int,
 }
 
 // freshByPoint returns eg_fresh at every point. It is null without a model, and at sizes past the pool.
-func (b breakdown) freshByPoint(ctx context.Context, model *fresh.Model, settings []replica.Setting) ([][]float64, error) {
+func (b breakdown) freshByPoint(ctx context.Context, settings []replica.Setting) ([][]float64, error) {
 	null := slices.Repeat([]float64{math.NaN()}, b.spectrum.Points.Len())
 	unseen := slices.Repeat([][]float64{null}, len(settings))
 	var cases []fresh.Case
 	var origin []int
 	for i, s := range settings {
-		if model != nil && s.Samples <= float64(model.Rows()) {
+		if b.fresh != nil && s.Samples <= float64(b.fresh.Rows()) {
 			cases, origin = append(cases, fresh.Case{Samples: s.Samples, Ridge: s.Ridge, Noise: b.noise}), append(origin, i)
 		}
 	}
 	if len(cases) == 0 {
 		return unseen, nil
 	}
-	return unseen, model.ByPoint(ctx, cases, func(i int, byPoint []float64) { unseen[origin[i]] = slices.Clone(byPoint) })
+	return unseen, b.fresh.ByPoint(ctx, cases, func(i int, byPoint []float64) { unseen[origin[i]] = slices.Clone(byPoint) })
 }

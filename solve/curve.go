@@ -38,12 +38,25 @@ func Curve(ctx context.Context, spectrum schemas.Spectrum, options CurveOptions)
 	if err := cmp.Or(spectrum.Validate(), options.Validate()); err != nil {
 		return schemas.Curve{}, err
 	}
-	f, err := newForecaster(spectrum, options.Noise)
+	f, cases, err := curveCases(ctx, spectrum, &options)
 	if err != nil {
 		return schemas.Curve{}, err
 	}
-	if err := job.Admit(ctx, curveNeed(spectrum.Len(), spectrum.Vector.Cols, outputsOf(spectrum), options)); err != nil {
+	rows, err := f.rows(ctx, cases)
+	if err != nil {
 		return schemas.Curve{}, err
+	}
+	return schemas.Curve{Rows: rows, History: spectrum.History.Then(f.curveStep(options))}, nil
+}
+
+// curveCases fills in the options' defaults, and returns the curve's cases with their forecaster.
+func curveCases(ctx context.Context, spectrum schemas.Spectrum, options *CurveOptions) (*forecaster, []fresh.Case, error) {
+	f, err := newForecaster(spectrum, options.Noise)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := job.Admit(ctx, curveNeed(spectrum.Len(), spectrum.Vector.Cols, outputsOf(spectrum), *options)); err != nil {
+		return nil, nil, err
 	}
 	options.Samples, options.Ridges = distinct(options.Samples), distinct(options.Ridges)
 	if len(options.Samples) == 0 && f.fresh != nil {
@@ -55,14 +68,7 @@ func Curve(ctx context.Context, spectrum schemas.Spectrum, options CurveOptions)
 		options.Ridges = []float64{defaultRidge(cmp.Or(spectrum.MeanDiagonal, modesOf(spectrum).Trace()))}
 	}
 	cases, err := f.cases(ctx, options.Samples, options.Ridges)
-	if err != nil {
-		return schemas.Curve{}, err
-	}
-	rows, err := f.rows(ctx, cases)
-	if err != nil {
-		return schemas.Curve{}, err
-	}
-	return schemas.Curve{Rows: rows, History: spectrum.History.Then(f.curveStep(options))}, nil
+	return f, cases, err
 }
 
 // curveNeed returns the cost of a curve on so many modes, whose vectors hold so many points: none without vectors.
