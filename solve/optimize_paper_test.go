@@ -114,7 +114,8 @@ func TestAdversarialCopiesWeighLessInTheBeneficialMeasure(t *testing.T) {
 	both.TrainWeight = append(slices.Repeat([]float64{1}, originals), make([]float64, originals)...)
 	both.TestWeight = slices.Clone(both.TrainWeight)
 	sample := fits.NewTask(both.Points).Draw(samples, 0, 0)
-	f := succeeded(fits.Kernel{K: both.K}.Fit(t.Context(), sample, []int{samples}, []float64{ridge})).Predict(both.K).Row(0)
+	predicted, _ := succeeded(fits.Kernel{K: both.K}.Fit(t.Context(), sample, []int{samples}, []float64{ridge})).Predict(both.K)
+	f := predicted.Row(0)
 	var copies []int
 	for i, y := range clean.Y.Data {
 		if f[i]*y > 0 && f[originals+i]*y < 0 {

@@ -46,6 +46,12 @@ func MulSquared(c Matrix, alpha float64, a, b Operand) {
 	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, tile: simd.Tile, squared: true}.run()
 }
 
+// MulTaken sets c = a·b.Take(rows, nil) + beta·c. It forms no such matrix.
+func MulTaken(c, a, b Matrix, rows []int, beta float64) {
+	b.Rows = len(rows)
+	product{c: c, a: a.factor(), b: b.factor(), alpha: 1, beta: beta, tile: simd.Tile, taken: rows}.run()
+}
+
 // BlockFunc receives a finished block of a product: the view of c whose first
 // entry is (row, col). It is called from many goroutines at once.
 type BlockFunc func(block Matrix, row, col int)
@@ -73,7 +79,8 @@ type product struct {
 	a, b        factor
 	alpha, beta float64
 	lower       bool
-	squared     bool // b's entries
+	squared     bool  // b's entries
+	taken       []int // b's rows, unless nil
 	then        BlockFunc
 	tile        func(cols int) simd.TileFunc
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/krr-toolkit/krr/internal/dense"
@@ -32,6 +33,24 @@ func entry(a, b dense.Matrix, i, j int) (sum float64) {
 		sum += v * b.At(p, j)
 	}
 	return sum
+}
+
+func TestMulTakenIsMulOfTheTakenRows(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, shape := range shapes {
+		a, b := densetest.Random(t, rng, shape[0], shape[2]), densetest.Random(t, rng, 40, shape[1])
+		rows := make([]int, a.Cols)
+		for i := range rows {
+			rows[i] = rng.IntN(b.Rows)
+		}
+		got := densetest.Random(t, rng, a.Rows, b.Cols)
+		want := got.Clone()
+		dense.MulTaken(got, a, b, rows, 1)
+		dense.Mul(want, 1, a, b.Take(rows, nil), 1)
+		if !slices.Equal(got.Clone().Data, want.Data) {
+			t.Errorf("the products of shape %v differ", shape)
+		}
+	}
 }
 
 func TestMulMatchesTheDefinition(t *testing.T) {

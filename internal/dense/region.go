@@ -32,6 +32,7 @@ func (p *product) compute(r region) {
 	if p.a.cols == 0 { // an empty sum is one product of zeros
 		zero, q := make([]float64, 1), *p
 		q.a, q.b = factor{zero, p.c.Rows, 1, 0, 1}, factor{zero, 1, p.c.Cols, 1, 0}
+		q.taken = nil
 		q.compute(r)
 		return
 	}
@@ -41,7 +42,12 @@ func (p *product) compute(r region) {
 	step := ceilDiv(p.a.cols, ceilDiv(p.a.cols, blockDepth))
 	for from := 0; from < p.a.cols; from += step {
 		depth := min(step, p.a.cols-from)
-		b := w.panels(p.b.view(from, r.col, depth, r.cols), p.squared)
+		var b panels
+		if p.taken == nil {
+			b = w.panels(p.b.view(from, r.col, depth, r.cols), p.squared)
+		} else {
+			b = w.take(p.b.view(0, r.col, depth, r.cols), p.taken[from:][:depth])
+		}
 		for row := r.row; row < r.row+r.rows; row += stripRows {
 			strip := region{row, r.col, min(stripRows, r.row+r.rows-row), r.cols}
 			if p.lower {
@@ -76,6 +82,21 @@ func (w *workspace) panels(b factor, squared bool) panels {
 		}
 	}
 	return panels{w.b[:], simd.TileCols, b.rows}
+}
+
+// take packs the given rows of b.
+func (w *workspace) take(b factor, rows []int) panels {
+	width := simd.TileCols
+	whole := b.cols / width
+	for i, row := range rows {
+		from := b.data[row*b.down:][:b.cols]
+		simd.CopyBlock(w.b[i*width:], width*len(rows), from, width, whole, width)
+		if rest := from[whole*width:]; len(rest) > 0 {
+			last := w.b[(whole*len(rows)+i)*width:][:width]
+			clear(last[copy(last, rest):])
+		}
+	}
+	return panels{w.b[:], width, len(rows)}
 }
 
 // pack copies f into panels of the given width, each row after row, and pads

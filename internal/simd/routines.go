@@ -8,6 +8,9 @@ type routines struct {
 	axpy        func(alpha float64, x, y []float64)
 	scale       func(alpha float64, x []float64)
 
+	addSquaredGaps func(sums, x, y []float64)
+	overtake       func(best, leaders, x []float64, label float64)
+
 	poleSums   func(poles, weights []float64, origin, offset float64) (sum, slope float64)
 	poleTerms  func(dst, poles, weights []float64, origin, offset, scale float64)
 	rootRatios func(origins, offsets, poles []float64, x float64) float64
@@ -29,7 +32,7 @@ func plain() routines {
 	return routines{
 		lanes: 2, rows: 4,
 		tiles: [3]TileFunc{tileGo(2), tileGo(4), tileGo(6)},
-		dot:   dotGo, axpy: axpyGo, scale: scaleGo,
+		dot:   dotGo, axpy: axpyGo, scale: scaleGo, addSquaredGaps: addSquaredGapsGo, overtake: overtakeGo,
 		poleSums: poleSumsGo, poleTerms: poleTermsGo, rootRatios: rootRatiosGo, shares: sharesGo,
 	}
 }

@@ -21,7 +21,7 @@ func routinesFor(p Path) routines {
 		return routines{
 			lanes: 8, rows: 8,
 			tiles: [3]TileFunc{tile1AVX512, tile2AVX512, tile3AVX512},
-			dot:   dotAVX512, axpy: axpyAVX512, scale: scaleAVX512,
+			dot:   dotAVX512, axpy: axpyAVX512, scale: scaleAVX512, addSquaredGaps: addSquaredGapsAVX512, overtake: overtakeAVX512,
 			poleSums: poleSumsAVX512, poleTerms: poleTermsAVX512, rootRatios: rootRatiosAVX512, shares: sharesAVX512,
 			substitute: substituteAVX512, reflect: reflectAVX512,
 			combineRows: combineRowsAVX512, dotRows: dotRowsAVX512, rankTwo: rankTwoAVX512,
@@ -31,7 +31,7 @@ func routinesFor(p Path) routines {
 		return routines{
 			lanes: 4, rows: 4,
 			tiles: [3]TileFunc{tile1AVX2, tile2AVX2, tile3AVX2},
-			dot:   dotAVX2, axpy: axpyAVX2, scale: scaleAVX2,
+			dot:   dotAVX2, axpy: axpyAVX2, scale: scaleAVX2, addSquaredGaps: addSquaredGapsAVX2, overtake: overtakeAVX2,
 			poleSums: poleSumsAVX2, poleTerms: poleTermsAVX2, rootRatios: rootRatiosAVX2, shares: sharesAVX2,
 			substitute: substituteAVX2, reflect: reflectAVX2,
 			combineRows: combineRowsAVX2, dotRows: dotRowsAVX2, rankTwo: rankTwoAVX2,

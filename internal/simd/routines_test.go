@@ -31,6 +31,23 @@ func counting(n int) []float64 {
 	return x[:n]
 }
 
+func TestGapsAndLeadersAtEveryLength(t *testing.T) {
+	for n := range 40 {
+		sums, best, leaders, sevens := counting(n), counting(n), counting(n), slices.Repeat([]float64{7}, n)
+		AddSquaredGaps(sums, counting(n), sevens)
+		Overtake(best, leaders, sevens, -1)
+		for i, x := range counting(n) {
+			leader := x // a tie keeps its leader
+			if x < 7 {
+				leader = -1
+			}
+			if sums[i] != x+(x-7)*(x-7) || best[i] != max(x, 7) || leaders[i] != leader {
+				t.Errorf("entry %d of %d: sum %g, best %g, leader %g", i, n, sums[i], best[i], leaders[i])
+			}
+		}
+	}
+}
+
 func TestVectorRoutinesAtEveryLength(t *testing.T) {
 	for n := range 100 {
 		x, y, want := counting(n), counting(n+1), counting(n+1)

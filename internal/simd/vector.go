@@ -22,6 +22,35 @@ func Scale(alpha float64, x []float64) {
 	scaleGo(alpha, x[n:])
 }
 
+// AddSquaredGaps adds (xᵢ − yᵢ)² to each of the sums.
+func AddSquaredGaps(sums, x, y []float64) {
+	n := whole(len(sums))
+	active.addSquaredGaps(sums[:n], x[:n], y[:n])
+	addSquaredGapsGo(sums[n:], x[n:], y[n:])
+}
+
+// Overtake sets bestᵢ = xᵢ and leadersᵢ = label wherever xᵢ > bestᵢ.
+func Overtake(best, leaders, x []float64, label float64) {
+	n := whole(len(best))
+	active.overtake(best[:n], leaders[:n], x[:n], label)
+	overtakeGo(best[n:], leaders[n:], x[n:], label)
+}
+
+func addSquaredGapsGo(sums, x, y []float64) {
+	for i := range sums {
+		gap := x[i] - y[i]
+		sums[i] += gap * gap
+	}
+}
+
+func overtakeGo(best, leaders, x []float64, label float64) {
+	for i, most := range best {
+		if x[i] > most {
+			best[i], leaders[i] = x[i], label
+		}
+	}
+}
+
 func dotGo(x, y []float64) (sum float64) {
 	y = y[:len(x)]
 	for i, v := range x {

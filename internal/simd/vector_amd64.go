@@ -21,3 +21,15 @@ func scaleAVX2(alpha float64, x []float64)
 
 //go:noescape
 func scaleAVX512(alpha float64, x []float64)
+
+//go:noescape
+func addSquaredGapsAVX2(sums []float64, x []float64, y []float64)
+
+//go:noescape
+func addSquaredGapsAVX512(sums []float64, x []float64, y []float64)
+
+//go:noescape
+func overtakeAVX2(best []float64, leaders []float64, x []float64, label float64)
+
+//go:noescape
+func overtakeAVX512(best []float64, leaders []float64, x []float64, label float64)

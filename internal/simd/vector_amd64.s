@@ -283,3 +283,119 @@ one:
 oneDone:
 	VZEROUPPER
 	RET
+
+// func addSquaredGapsAVX2(sums []float64, x []float64, y []float64)
+// Requires: AVX, FMA3
+TEXT ·addSquaredGapsAVX2(SB), NOSPLIT, $0-72
+	MOVQ sums_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ sums_len+8(FP), BX
+	CMPQ BX, $0x04
+	JL   oneDone
+
+one:
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (AX), Y1
+	VSUBPD      (DX), Y0, Y0
+	VFMADD231PD Y0, Y0, Y1
+	VMOVUPD     Y1, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x04, BX
+	CMPQ        BX, $0x04
+	JGE         one
+
+oneDone:
+	VZEROUPPER
+	RET
+
+// func addSquaredGapsAVX512(sums []float64, x []float64, y []float64)
+// Requires: AVX, AVX512F
+TEXT ·addSquaredGapsAVX512(SB), NOSPLIT, $0-72
+	MOVQ sums_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ sums_len+8(FP), BX
+	CMPQ BX, $0x08
+	JL   oneDone
+
+one:
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (AX), Z1
+	VSUBPD      (DX), Z0, Z0
+	VFMADD231PD Z0, Z0, Z1
+	VMOVUPD     Z1, (AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x08, BX
+	CMPQ        BX, $0x08
+	JGE         one
+
+oneDone:
+	VZEROUPPER
+	RET
+
+// func overtakeAVX2(best []float64, leaders []float64, x []float64, label float64)
+// Requires: AVX
+TEXT ·overtakeAVX2(SB), NOSPLIT, $0-80
+	MOVQ         best_base+0(FP), AX
+	MOVQ         leaders_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	MOVQ         best_len+8(FP), BX
+	VBROADCASTSD label+72(FP), Y0
+	CMPQ         BX, $0x04
+	JL           oneDone
+
+one:
+	VMOVUPD   (DX), Y1
+	VMOVUPD   (AX), Y2
+	VMOVUPD   (CX), Y3
+	VCMPPD    $0x1e, Y2, Y1, Y4
+	VBLENDVPD Y4, Y0, Y3, Y3
+	VMAXPD    Y2, Y1, Y2
+	VMOVUPD   Y2, (AX)
+	VMOVUPD   Y3, (CX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, DX
+	SUBQ      $0x04, BX
+	CMPQ      BX, $0x04
+	JGE       one
+
+oneDone:
+	VZEROUPPER
+	RET
+
+// func overtakeAVX512(best []float64, leaders []float64, x []float64, label float64)
+// Requires: AVX, AVX512F
+TEXT ·overtakeAVX512(SB), NOSPLIT, $0-80
+	MOVQ         best_base+0(FP), AX
+	MOVQ         leaders_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	MOVQ         best_len+8(FP), BX
+	VBROADCASTSD label+72(FP), Z0
+	CMPQ         BX, $0x08
+	JL           oneDone
+
+one:
+	VMOVUPD   (DX), Z1
+	VMOVUPD   (AX), Z2
+	VMOVUPD   (CX), Z3
+	VCMPPD    $0x1e, Z2, Z1, K1
+	VBLENDMPD Z0, Z3, K1, Z3
+	VMAXPD    Z2, Z1, Z2
+	VMOVUPD   Z2, (AX)
+	VMOVUPD   Z3, (CX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x08, BX
+	CMPQ      BX, $0x08
+	JGE       one
+
+oneDone:
+	VZEROUPPER
+	RET

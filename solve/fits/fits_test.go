@@ -60,7 +60,7 @@ func TestFitsMatchThePseudoinverse(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				f := p.Predict(k.K)
+				f, _ := p.Predict(k.K)
 				for s, size := range sizes {
 					for r, ridge := range ridges {
 						want := pseudoinverseFit(k.K, sample.Rows[:size], sample.Y.View(0, 0, size, 2), ridge)

@@ -2,11 +2,9 @@ package fits
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/krr-toolkit/krr/internal/dense"
-	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 )
 
@@ -39,7 +37,7 @@ func (k Kernel) Fit(ctx context.Context, sample Sample, sizes []int, ridges []fl
 	for _, s := range systems {
 		p.used = append(p.used, len(s.rows))
 	}
-	matrix, release := borrow(len(rows), len(rows))
+	matrix, release := squares.borrow(len(rows), len(rows))
 	defer release()
 	return p, (&solver{Kernel: k, systems: systems, ridges: ridges, out: p, matrix: matrix}).solve(ctx)
 }
@@ -50,51 +48,47 @@ func (p Predictors) Of(m dense.Matrix, size, ridge int) dense.Matrix {
 }
 
 // Predict returns the predictions at every column of k, whose rows are the
-// pool's points. The result has the rows of Alpha.
-func (p Predictors) Predict(k dense.Matrix) dense.Matrix {
-	const width, depth = 960, 128
-	f := dense.New(p.Alpha.Rows, k.Cols)
-	parallel.For((k.Cols+width-1)/width, func(panel int) {
-		col := panel * width
-		cols := min(width, k.Cols-col)
-		block, release := borrow(depth, cols)
-		defer release()
-		for from := 0; from < len(p.Rows); from += depth {
-			rows := p.Rows[from:min(from+depth, len(p.Rows))]
-			tooSmall, _ := slices.BinarySearch(p.used, from+1)
-			first := tooSmall * p.ridges * p.outputs
-			alpha := p.Alpha.View(first, from, f.Rows-first, len(rows))
-			addRows(f.View(first, col, alpha.Rows, cols), alpha, k.View(0, col, k.Rows, cols), rows, block)
+// pool's points. The result has the rows of Alpha, and lasts until it is released.
+func (p Predictors) Predict(k dense.Matrix) (f dense.Matrix, release func()) {
+	const leastDepth = 48 // training points that repay a pass over f
+	f, release = predictions.borrow(p.Alpha.Rows, k.Cols)
+	from, first, beta := 0, 0, 0.0
+	for s, to := range p.used {
+		if to-from < leastDepth && s+1 < len(p.used) {
+			continue
 		}
-	})
-	return f
+		// The sizes before the first do not use these points.
+		alpha := p.Alpha.View(first, from, f.Rows-first, to-from)
+		addRows(f.View(first, 0, alpha.Rows, f.Cols), alpha, k, p.Rows[from:to], beta)
+		from, first, beta = to, (s+1)*p.ridges*p.outputs, 1
+	}
+	return f, release
 }
 
-// addRows adds to f the product of alpha and the given rows of k. A product with few rows does not repay gathering them.
-func addRows(f, alpha, k dense.Matrix, rows []int, scratch dense.Matrix) {
-	if f.Rows < 4 {
-		for j, row := range rows {
-			for i := range f.Rows {
-				simd.Axpy(alpha.At(i, j), k.Row(row), f.Row(i))
-			}
-		}
+// addRows sets f to beta·f, which is 0 or f, plus the product of alpha and the given rows of k.
+func addRows(f, alpha, k dense.Matrix, rows []int, beta float64) {
+	if f.Rows >= 4 || beta == 0 {
+		dense.MulTaken(f, alpha, k, rows, beta)
 		return
 	}
-	for j, row := range rows {
-		copy(scratch.Row(j), k.Row(row))
+	for j, row := range rows { // so few rows do not repay packing
+		for i := range f.Rows {
+			simd.Axpy(alpha.At(i, j), k.Row(row), f.Row(i))
+		}
 	}
-	dense.Mul(f, 1, alpha, scratch.View(0, 0, len(rows), k.Cols), 1)
 }
 
-// spare keeps scratch matrices between trials, the small apart from the large.
-var spare [2]sync.Pool
+// spare keeps scratch matrices of one use between trials.
+type spare struct{ sync.Pool }
+
+var squares, predictions spare
 
 // borrow returns a matrix of arbitrary content, and the function that gives it back.
-func borrow(rows, cols int) (dense.Matrix, func()) {
-	pool := &spare[min(1, rows*cols>>18)]
-	data, _ := pool.Get().(*[]float64)
-	if data == nil || len(*data) < rows*cols {
-		data = new(make([]float64, rows*cols))
+func (s *spare) borrow(rows, cols int) (dense.Matrix, func()) {
+	stride := (cols + 7) &^ 7 // whole cache lines
+	data, _ := s.Get().(*[]float64)
+	if data == nil || len(*data) < rows*stride {
+		data = new(dense.New(rows, stride).Data)
 	}
-	return dense.Wrap(rows, cols, *data), func() { pool.Put(data) }
+	return dense.Wrap(rows, stride, *data).View(0, 0, rows, cols), func() { s.Put(data) }
 }

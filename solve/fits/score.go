@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -14,81 +15,71 @@ type Score struct {
 }
 
 // Score scores predictions f, a row for each output and a column for each point, under the measure q.
-func (t Task) Score(f dense.Matrix, q schemas.Weights) Score { return t.answers().score(f, q) }
+func (t Task) Score(f dense.Matrix, q schemas.Weights) Score { return t.Marker().score(f, q) }
 
-// answers holds a task's targets laid out like predictions, to score many of them.
-type answers struct {
-	y     dense.Matrix
-	class []int // nil unless the targets are classes
+// Marker compares predictions with a task's targets, point by point. It is not safe for concurrent use.
+type Marker struct {
+	y       dense.Matrix // laid out like predictions
+	classes []float64    // nil unless the targets are classes
+	scratch []float64
 }
 
-func (t Task) answers() answers {
-	a := answers{y: t.Y.Transposed()}
+// Marker returns a marker for many predictions.
+func (t Task) Marker() Marker {
+	m := Marker{y: t.Y.Transposed(), scratch: make([]float64, 2*t.Y.Rows)}
 	if t.Classes {
-		a.class = make([]int, t.Y.Rows)
-		for i := range a.class {
-			a.class[i] = Class(a.y, i)
-		}
+		m.classes = m.Classify(make([]float64, t.Y.Rows), m.y)
 	}
-	return a
+	return m
 }
 
-func (a answers) score(f dense.Matrix, q schemas.Weights) Score {
+func (m Marker) score(f dense.Matrix, q schemas.Weights) Score {
 	s := Score{math.NaN(), math.NaN()}
 	if q == nil {
 		return s
 	}
-	if s.Error = a.squaredError(f, q); math.IsNaN(s.Error) { // overflow
+	byPoint := m.scratch[m.y.Cols:]
+	if s.Error = simd.Dot(q, m.Errors(byPoint, f)); math.IsNaN(s.Error) { // overflow
 		s.Error = math.Inf(1)
 	}
-	if a.class != nil {
+	if m.classes != nil {
 		s.Misclassified = 0
-		for i, weight := range q {
-			if weight > 0 && !gives(f, i, a.class[i]) {
-				s.Misclassified += weight
+		for i, class := range m.Classify(byPoint, f) {
+			wrong := 0
+			if class != m.classes[i] {
+				wrong = 1
 			}
+			s.Misclassified += q[i] * float64(wrong) // a branch here could not be predicted
 		}
 	}
 	return s
 }
 
-func (a answers) squaredError(f dense.Matrix, q []float64) float64 {
-	sum := 0.0
+// Errors fills dst with each point's squared error, and returns it.
+func (m Marker) Errors(dst []float64, f dense.Matrix) []float64 { return SquaredGaps(dst, f, m.y) }
+
+// SquaredGaps fills dst with the squared distance between two predictions at each point, and returns it.
+func SquaredGaps(dst []float64, f, g dense.Matrix) []float64 {
+	clear(dst)
 	for c := range f.Rows {
-		got, want := f.Row(c)[:len(q)], a.y.Row(c)[:len(q)]
-		for i, weight := range q {
-			miss := got[i] - want[i]
-			sum += weight * miss * miss
-		}
+		simd.AddSquaredGaps(dst, f.Row(c), g.Row(c))
 	}
-	return sum
+	return dst
 }
 
-// gives reports whether Class(f, point) is class. It is quicker, as its branches are easy to predict.
-func gives(f dense.Matrix, point, class int) bool {
+// Classify fills dst with the class that f gives to each point, and returns it. That
+// is the largest of several outputs, or 1 where a single output is positive and 0 elsewhere.
+func (m Marker) Classify(dst []float64, f dense.Matrix) []float64 {
+	best := m.scratch[:len(dst)]
+	clear(dst)
 	if f.Rows == 1 {
-		return Class(f, point) == class
+		clear(best)
+		simd.Overtake(best, dst, f.Row(0), 1)
+		return dst
 	}
-	own := f.At(class, point)
-	for c := range f.Rows {
-		if other := f.Data[c*f.Stride+point]; other > own || other == own && c < class {
-			return false
-		}
-	}
-	return true
-}
-
-// Class returns the class that predictions f give to a point: the largest of
-// several outputs, or 1 where a single output is positive and 0 elsewhere.
-func Class(f dense.Matrix, point int) int {
-	if f.Rows == 1 && f.At(0, point) > 0 {
-		return 1
-	}
-	best := 0
+	copy(best, f.Row(0))
 	for c := 1; c < f.Rows; c++ {
-		if f.At(c, point) > f.At(best, point) {
-			best = c
-		}
+		simd.Overtake(best, dst, f.Row(c), float64(c))
 	}
-	return best
+	return dst
 }

@@ -84,12 +84,14 @@ func (k Kernel) Evaluate(ctx context.Context, task Task, sample Sample, sizes []
 	if err != nil {
 		return nil, err
 	}
-	f, answers := predictors.Predict(k.K), task.answers()
+	f, release := predictors.Predict(k.K)
+	defer release()
+	marker := task.Marker()
 	scores := make([]Score, 0, len(sizes)*len(ridges))
 	for s, size := range sizes {
 		q := task.TestWeights(sample.Rows[:size])
 		for r := range ridges {
-			scores = append(scores, answers.score(predictors.Of(f, s, r), q))
+			scores = append(scores, marker.score(predictors.Of(f, s, r), q))
 		}
 	}
 	return scores, nil

@@ -50,6 +50,7 @@ type Case struct {
 type Model struct {
 	modes
 	repeats      *repeats // nil when there are none
+	condensed    condensed
 	vectors      dense.Matrix
 	coefficients dense.Matrix // a row for each output
 	targets      dense.Matrix
@@ -91,6 +92,7 @@ func New(s schemas.Spectrum) (*Model, error) {
 	rows := float64(len(m.pool))
 	m.modes = newModes(floats.ScaleTo(make([]float64, s.Len()), rows, s.Eigenvalue))
 	m.leastRidge, m.repeats = max(rows*0x1p-52*m.eigenvalues[0], 1/hugeRidge), m.findRepeats()
+	m.condensed = condense(m.eigenvalues)
 	return m, nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 )
@@ -34,6 +36,9 @@ const (
 func (m *Model) compute(ctx context.Context, mus []float64) (*terms, error) {
 	t := newTerms(len(mus), m.vectors.Cols)
 	batch := max(1, blockFits/m.targets.Cols)
+	if m.condensing(len(mus)) {
+		batch = len(mus)
+	}
 	for first := 0; first < len(mus); first += batch {
 		part := mus[first:min(first+batch, len(mus))]
 		into := t.rows(first, len(part))
@@ -91,17 +96,17 @@ func (m *Model) eachSums(ctx context.Context, points []int, mus []float64, filte
 	if len(points) == 0 {
 		return nil
 	}
-	modes, outputs := m.Rows(), m.targets.Cols
-	filtered, powers := m.filters(mus, filter)
-	stride := min(blockPoints, m.vectors.Cols)
-	fits, moments := dense.New(filtered.Rows, stride), dense.New(powers.Rows, stride)
+	outputs, route := m.targets.Cols, m.sumsByMode
+	if m.condensing(len(mus)) {
+		route = m.sumsByNode
+	}
+	stride, sum := route(mus, filter)
+	fits, moments := dense.New(len(mus)*outputs, stride), dense.New(2*len(mus), stride)
 	for len(points) > 0 {
 		first := points[0]
 		count, _ := slices.BinarySearch(points, first+stride)
 		part, width := points[:count], points[count-1]+1-first
-		phi := m.vectors.View(0, first, modes, width)
-		dense.Mul(fits.View(0, 0, fits.Rows, width), 1, filtered, phi, 0)
-		dense.MulSquared(moments.View(0, 0, moments.Rows, width), 1/float64(modes), powers, phi)
+		sum(fits, moments, m.vectors.View(0, first, m.Rows(), width))
 		parallel.Rows(len(mus), width*outputs, func(k int) {
 			for _, point := range part {
 				j := point - first
@@ -116,22 +121,39 @@ func (m *Model) eachSums(ctx context.Context, points []int, mus []float64, filte
 	return nil
 }
 
-// filters returns, for each ridge in turn, a row of af for each output, and the rows f and f².
-func (m *Model) filters(mus []float64, filter func(s, mu float64) float64) (filtered, powers dense.Matrix) {
-	modes, outputs := m.Rows(), m.targets.Cols
-	filtered, powers = dense.New(len(mus)*outputs, modes), dense.New(2*len(mus), modes)
-	parallel.Rows(len(mus), modes*outputs, func(k int) {
-		f, squares := powers.Row(2*k), powers.Row(2*k+1)
-		for mode, s := range m.eigenvalues {
-			f[mode] = filter(s, mus[k])
-			squares[mode] = f[mode] * f[mode]
-		}
-		for c := range outputs {
-			row := filtered.Row(k*outputs + c)
-			for mode, a := range m.coefficients.Row(c) {
-				row[mode] = a * f[mode]
-			}
+// summer fills the first columns of fits and moments with the sums at the points that phi holds.
+// Each ridge in turn has a row of fits for each output, and two rows of moments.
+type summer func(fits, moments, phi dense.Matrix)
+
+// sumsByMode returns a summer, and the width of the matrices that it fills.
+func (m *Model) sumsByMode(mus []float64, filter func(s, mu float64) float64) (width int, sum summer) {
+	values, powers := filterValues(m.eigenvalues, mus, filter)
+	filtered := timesCoefficients(values, m.coefficients)
+	return min(blockPoints, m.vectors.Cols), func(fits, moments, phi dense.Matrix) {
+		dense.Mul(fits.View(0, 0, fits.Rows, phi.Cols), 1, filtered, phi, 0)
+		dense.MulSquared(moments.View(0, 0, moments.Rows, phi.Cols), 1/float64(m.Rows()), powers, phi)
+	}
+}
+
+// filterValues returns the row f for each ridge, and the rows f and f² for each in turn.
+func filterValues(eigenvalues, mus []float64, filter func(s, mu float64) float64) (values, powers dense.Matrix) {
+	n := len(eigenvalues)
+	pairs := dense.New(len(mus), 2*n)
+	parallel.Rows(len(mus), 4*n, func(k int) {
+		row := pairs.Row(k)
+		for i, s := range eigenvalues {
+			row[i] = filter(s, mus[k])
+			row[n+i] = row[i] * row[i]
 		}
 	})
-	return filtered, powers
+	return pairs.View(0, 0, len(mus), n), dense.Wrap(2*len(mus), n, pairs.Data)
+}
+
+// timesCoefficients returns, for each row f in turn, a row of af for each output.
+func timesCoefficients(rows, coefficients dense.Matrix) dense.Matrix {
+	out := dense.New(rows.Rows*coefficients.Rows, rows.Cols)
+	parallel.Rows(out.Rows, out.Cols, func(i int) {
+		floats.MulTo(out.Row(i), rows.Row(i/coefficients.Rows), coefficients.Row(i%coefficients.Rows))
+	})
+	return out
 }

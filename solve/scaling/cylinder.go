@@ -93,7 +93,9 @@ func fitCylinder(ctx context.Context, train, test schemas.Dataset, kernel kernel
 			if err != nil {
 				return nil, err
 			}
-			addPredictions(found[s*len(ridges):], predictors.Predict(cross), test.Y.Data, 1/float64(blocks*ringPoints))
+			f, release := predictors.Predict(cross)
+			addPredictions(found[s*len(ridges):], f, test.Y.Data, 1/float64(blocks*ringPoints))
+			release()
 		}
 	}
 	return found, nil

@@ -22,12 +22,12 @@ const poolGroups = 32
 func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experiment {
 	top, points, outputs := slices.Max(sizes), task.Y.Rows, task.Y.Cols
 	task.Holdout = true
-	judge := judge{task.Y, task.Classes, poolGroups, rand.New(rand.NewPCG(seed, math.MaxUint64-1)).Perm(points)}
-	for i := range judge.groupOf {
-		judge.groupOf[i] %= poolGroups
+	groupOf := rand.New(rand.NewPCG(seed, math.MaxUint64-1)).Perm(points)
+	for i := range groupOf {
+		groupOf[i] %= poolGroups
 	}
 	pair := func(ctx context.Context, trial int, ridges []float64) (tallies []Tally, err error) {
-		drawn := task.Draw(2*top, seed, trial).Rows
+		drawn, judge := task.Draw(2*top, seed, trial).Rows, newJudge(task, poolGroups, groupOf)
 		var predictors fits.Predictors
 		var f [2]dense.Matrix
 		for side := range f {
@@ -38,7 +38,9 @@ func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experime
 			if predictors, err = kernel.Fit(ctx, task.Sample(rows), sizes, ridges); err != nil {
 				return nil, err
 			}
-			f[side] = predictors.Predict(kernel.K)
+			var release func()
+			f[side], release = predictors.Predict(kernel.K)
+			defer release()
 		}
 		for s, size := range sizes {
 			q := task.TestWeights(drawn[:2*size])
@@ -70,8 +72,8 @@ func Line(model synth.Boundary, bandwidth float64, sizes []int, seed uint64) Exp
 	const cells = 500
 	top := slices.Max(sizes)
 	test := model.Cells(cells, 1e-3/float64(top))
-	judge := judge{dense.Wrap(2*cells, 1, test.Y), true, 1, make([]int, 2*cells)}
 	pair := func(ctx context.Context, trial int, ridges []float64) (tallies []Tally, err error) {
+		judge := newJudge(fits.Task{Y: dense.Wrap(2*cells, 1, test.Y), Classes: true}, 1, make([]int, 2*cells))
 		for _, size := range sizes {
 			var f [2]dense.Matrix
 			for side := range f {

@@ -114,7 +114,7 @@ func TestAgreementMustLastToTheLargestRidge(t *testing.T) {
 
 func TestSeveralClassesAreDisputedWhereTheLargestOutputsDiffer(t *testing.T) {
 	first, second := dense.Wrap(2, 3, []float64{1, 0, 0, 0, 1, 0}), dense.Wrap(2, 3, []float64{0.5, 0.1, 0, 0, 0.5, 1})
-	got := judge{first, true, 1, []int{0, 0}}.compare(nil, []float64{0.75, 0.25}, first.Transposed(), second.Transposed())[0]
+	got := newJudge(fits.Task{Y: first, Classes: true}, 1, []int{0, 0}).compare(nil, []float64{0.75, 0.25}, first.Transposed(), second.Transposed())[0]
 	near(t, "the disputed weight", got.Disputed, 0.25, 0)
 	near(t, "σ_f", got.SigmaF(), 1.25, 1e-15)
 }

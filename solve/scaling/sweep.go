@@ -26,32 +26,37 @@ func (t *Tally) add(share float64, u Tally) {
 	t.Error, t.Disputed, t.Spread = t.Error+share*u.Error, t.Disputed+share*u.Disputed, t.Spread+share*u.Spread
 }
 
-// judge compares predictors at test points, which are dealt into groups.
+// judge compares predictors at test points, which are dealt into groups. It serves one trial.
 type judge struct {
-	y       dense.Matrix
+	marker  fits.Marker
 	classes bool
 	groups  int
 	groupOf []int
+	scratch dense.Matrix
+}
+
+func newJudge(task fits.Task, groups int, groupOf []int) judge {
+	return judge{task.Marker(), task.Classes, groups, groupOf, dense.New(5, len(groupOf))}
 }
 
 // compare appends each group's tally under q. The predictions have a row for each output and a column for each point.
 func (j judge) compare(tallies []Tally, q []float64, first, second dense.Matrix) []Tally {
 	tallies = append(tallies, make([]Tally, j.groups)...)
-	byGroup := tallies[len(tallies)-j.groups:]
+	byGroup, room := tallies[len(tallies)-j.groups:], j.scratch.Row
+	errorA, errorB := j.marker.Errors(room(0), first), j.marker.Errors(room(1), second)
+	classA, classB, spread := room(2), room(3), room(4)
+	if j.classes {
+		j.marker.Classify(classA, first)
+		j.marker.Classify(classB, second)
+		fits.SquaredGaps(spread, first, second)
+	}
 	for i, weight := range q {
 		if weight == 0 {
 			continue
 		}
-		var point Tally
-		for c, y := range j.y.Row(i) {
-			a, b := first.At(c, i), second.At(c, i)
-			point.Error += ((a-y)*(a-y) + (b-y)*(b-y)) / 2
-			point.Spread += (a - b) * (a - b)
-		}
-		if j.classes && fits.Class(first, i) != fits.Class(second, i) {
-			point.Disputed = 1
-		} else {
-			point.Spread = 0
+		point := Tally{Error: (errorA[i] + errorB[i]) / 2}
+		if classA[i] != classB[i] {
+			point.Disputed, point.Spread = 1, spread[i]
 		}
 		byGroup[j.groupOf[i]].add(weight, point)
 	}

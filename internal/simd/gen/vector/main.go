@@ -4,12 +4,13 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build" //nolint:revive // reads as assembly
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
 )
 
-func main() { isa.Generate(dot, axpy, scale) }
+func main() { isa.Generate(dot, axpy, scale, addSquaredGaps, overtake) }
 
 func dot(s isa.Set) {
 	s.Function("dot", "func(x, y []float64) float64")
@@ -44,6 +45,43 @@ func scale(s isa.Set) {
 		VMULPD(s.At(x, i), alpha, product)
 		VMOVUPD(product, s.At(x, i))
 	}, x)
+	isa.Return()
+}
+
+func addSquaredGaps(s isa.Set) {
+	s.Function("addSquaredGaps", "func(sums, x, y []float64)")
+	sums, x, y, n := isa.Base("sums"), isa.Base("x"), isa.Base("y"), isa.Len("sums")
+	isa.Loop("one", n, s.Lanes, func() {
+		gap, sum := s.Load(s.At(x, 0)), s.Load(s.At(sums, 0))
+		VSUBPD(s.At(y, 0), gap, gap)
+		VFMADD231PD(gap, gap, sum)
+		VMOVUPD(sum, s.At(sums, 0))
+		isa.Advance(s.Lanes, sums, x, y)
+	})
+	isa.Return()
+}
+
+func overtake(s isa.Set) {
+	const greater = operand.U8(0x1e)
+	s.Function("overtake", "func(best, leaders, x []float64, label float64)")
+	best, leaders, x, n := isa.Base("best"), isa.Base("leaders"), isa.Base("x"), isa.Len("best")
+	label := s.Broadcast(isa.Scalar("label"))
+	isa.Loop("one", n, s.Lanes, func() {
+		value, most, leader := s.Load(s.At(x, 0)), s.Load(s.At(best, 0)), s.Load(s.At(leaders, 0))
+		if s == isa.AVX512 {
+			ahead := K()
+			VCMPPD(greater, most, value, ahead)
+			VBLENDMPD(label, leader, ahead, leader)
+		} else {
+			ahead := s.Vector()
+			VCMPPD(greater, most, value, ahead)
+			VBLENDVPD(ahead, label, leader, leader)
+		}
+		VMAXPD(most, value, most)
+		VMOVUPD(most, s.At(best, 0))
+		VMOVUPD(leader, s.At(leaders, 0))
+		isa.Advance(s.Lanes, best, leaders, x)
+	})
 	isa.Return()
 }
 
