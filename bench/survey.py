@@ -1,7 +1,8 @@
 """Time every command, kernel and --by, and set each time beside what its arithmetic and bytes should cost.
 
 A job goes three ways: from a file to a file, from a pipe to a pipe, and as a call of the library on a table in memory.
-A cell holds the seconds taken, the seconds that costs.py allows, and their ratio, in bold when it is over 2.
+The table gives the time taken over the time that costs.py allows, for each input in turn, in bold when it is over 2.
+The seconds themselves go to standard error.
 """
 
 import argparse
@@ -72,6 +73,29 @@ def from_scratch(bench: Bench) -> Iterator[tuple[str, str, str, Callable[[], tup
         yield f"synth {model}", "12000x500", "file", partial(timed, line, drawn)
 
 
+Ratios = Mapping[str, float]  # by way
+
+
+def print_table(jobs: Mapping[str, Mapping[str, Ratios]]) -> None:
+    """A row for each job, with its inputs in order in each cell."""
+
+    def shown(ratio: float | None) -> str:
+        if ratio is None:
+            return "-"
+        text = f"{ratio:.1f}" if ratio < 10 else f"{ratio:.0f}"
+        return f"**{text}**" if ratio > 2 else text
+
+    print("| Job | Rows x features x classes | Files | Pipes | Library |\n|---|---|--:|--:|--:|")
+    for name, inputs in jobs.items():
+        cells = [", ".join(shown(ratios.get(way)) for ratios in inputs.values()) for way in WAYS]
+        print("|", " | ".join([name, ", ".join(inputs), *(cell if cell.strip("-, ") else "" for cell in cells)]), "|")
+    rows = [[ratio <= 2 for ratios in inputs.values() for ratio in ratios.values()] for inputs in jobs.values()]
+    print(
+        f"\nWithin twice their cost: {sum(map(sum, rows))} of {sum(map(len, rows))} timings, "
+        f"and all of those in {sum(map(all, rows))} of {len(rows)} rows."
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", default=["*"], help="patterns for 'JOB INPUT', such as 'gram*' or '* 50x*'")
@@ -81,13 +105,12 @@ def main() -> int:
     def chosen(name: str, data: object) -> bool:
         return any(fnmatch.fnmatch(f"{name} {data}", pattern) for pattern in args.jobs)
 
-    def show(name: str, data: object, results: Mapping[str, tuple[float, Work]]) -> None:
-        cells = dict.fromkeys(WAYS, "")
-        for way, (seconds, work) in results.items():
-            cost = work.seconds(rates)
-            mark = "**" if seconds > 2 * cost else ""
-            cells[way] = f"{seconds:.2g} / {cost:.2g} = {mark}{seconds / cost:.1f}{mark}"
-        print("|", " | ".join([name, str(data), *cells.values()]), "|", flush=True)
+    jobs: dict[str, dict[str, dict[str, float]]] = {}
+
+    def record(name: str, data: object, way: str, seconds: float, work: Work) -> None:
+        cost = work.seconds(rates)
+        jobs.setdefault(name, {}).setdefault(str(data), {})[way] = seconds / cost
+        print(f"{name} {data}, {way}: {seconds:.2g} s for a cost of {cost:.2g} s", file=sys.stderr)
 
     with tempfile.TemporaryDirectory() as temporary:
         scratch = (args.scratch or Path(temporary)).resolve()
@@ -95,14 +118,14 @@ def main() -> int:
         bench.build()
         rates = costs.measure_rates(bench, MIDDLE.table(bench, "dataset"), MIDDLE.rows)
         print(costs.describe(rates), end="\n\n")
-        print("| Job | Rows x features x classes | Files | Pipes | Library |\n|---|---|--:|--:|--:|")
         for case in CASES:
-            if chosen(case.name, case.data):
-                ways = [way for way in case.ways if way != "library" or case.options is not None]
-                show(case.name, case.data, {way: measure(bench, case, way) for way in ways})
+            for way in case.ways:
+                if chosen(case.name, case.data) and (way != "library" or case.options is not None):
+                    record(case.name, case.data, way, *measure(bench, case, way))
         for name, data, way, run in from_scratch(bench):
             if chosen(name, data):
-                show(name, data, {way: run()})
+                record(name, data, way, *run())
+    print_table(jobs)
     return 0
 
 

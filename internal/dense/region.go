@@ -89,6 +89,7 @@ func (w *workspace) take(b factor, rows []int) panels {
 	width := simd.TileCols
 	whole := b.cols / width
 	for i, row := range rows {
+		simd.Prefetch(b.data[rows[min(i+4, len(rows)-1)]*b.down:][:b.cols])
 		from := b.data[row*b.down:][:b.cols]
 		simd.CopyBlock(w.b[i*width:], width*len(rows), from, width, whole, width)
 		if rest := from[whole*width:]; len(rest) > 0 {

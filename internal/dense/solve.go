@@ -95,8 +95,8 @@ func (s system) substitute(x []float64, count int) {
 	l, corner, down, across := s.l.Data, 0, s.l.Stride, 1
 	if s.upper {
 		corner, down, across = (n-1)*(s.l.Stride+1), -1, -s.l.Stride
-		reverseRows(x, width)
-		defer reverseRows(x, width)
+		ReverseRows(Wrap(n, width, x))
+		defer ReverseRows(Wrap(n, width, x))
 	}
 	if n < height {
 		for i := range n {
@@ -119,11 +119,13 @@ func (s system) substitute(x []float64, count int) {
 	}
 }
 
-func reverseRows(x []float64, width int) {
+// ReverseRows turns upside down a matrix that is at most a tile wide.
+func ReverseRows(m Matrix) {
 	var held [24]float64
-	for top, bottom := 0, len(x)-width; top < bottom; top, bottom = top+width, bottom-width {
-		copy(held[:width], x[top:])
-		copy(x[top:][:width], x[bottom:])
-		copy(x[bottom:][:width], held[:])
+	for i := range m.Rows / 2 {
+		top, bottom := m.Row(i), m.Row(m.Rows-1-i)
+		copy(held[:], top)
+		copy(top, bottom)
+		copy(bottom, held[:])
 	}
 }

@@ -94,7 +94,7 @@ func TestShiftedSolver(t *testing.T) {
 			t.Fatalf("%d rows: definite is %v, error %v", n, definite, err)
 		}
 		for k, shift := range shifts {
-			solution := x.View(0, cols*k, n, cols)
+			solution := x.View(cols*k, 0, cols, n).Transposed()
 			if !definite[k] {
 				densetest.Near(t, "a failed solution", solution, dense.New(n, cols), 0)
 				continue

@@ -33,8 +33,8 @@ func NewShiftedSolver(ctx context.Context, a dense.Matrix) (*ShiftedSolver, erro
 	return &ShiftedSolver{a, band, scale}, nil
 }
 
-// Solve returns the solutions side by side: with C columns in y, that for
-// shifts[s] is in columns sC to (s+1)C of x. Where a + λI is not positive
+// Solve returns the solutions as rows: with C columns in y, those for
+// shifts[s] are rows sC to (s+1)C of x. Where a + λI is not positive
 // definite, definite[s] is false and the solution is zero.
 func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Matrix) (x dense.Matrix, definite []bool, err error) {
 	n, targets := y.Rows, y.Transposed()
@@ -43,14 +43,17 @@ func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Mat
 		return dense.Matrix{}, nil, err
 	}
 	solutions, definite := dense.New(len(shifts)*y.Cols, n), make([]bool, len(shifts))
-	scratches := sync.Pool{New: func() any { return &[2]dense.Matrix{dense.New(width+n, 2*width+1), dense.New(n+2*width, width)} }}
+	padded := (n + simd.TileRows - 1) / simd.TileRows * simd.TileRows
+	scratches := sync.Pool{New: func() any {
+		return &[2]dense.Matrix{dense.New(width+padded, 2*width+1), dense.New(padded, simd.TileCols)}
+	}}
 	err = parallel.Try(ctx, len(shifts), func(k int) error {
 		scratch := scratches.Get().(*[2]dense.Matrix)
 		defer scratches.Put(scratch)
 		l := bandFactor(scratch[0])
 		ok := s.factorBand(shifts[k], l)
-		for c := 0; ok && c < y.Cols; c += width {
-			sides := solutions.View(k*y.Cols+c, 0, min(width, y.Cols-c), n)
+		for c := 0; ok && c < y.Cols; c += simd.TileCols {
+			sides := solutions.View(k*y.Cols+c, 0, min(simd.TileCols, y.Cols-c), n)
 			dense.Copy(sides, targets.View(c, 0, sides.Rows, n))
 			l.solve(sides, scratch[1])
 		}
@@ -63,11 +66,11 @@ func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Mat
 	if err != nil {
 		return dense.Matrix{}, nil, err
 	}
-	return solutions.Transposed(), definite, nil
+	return solutions, definite, nil
 }
 
 // bandFactor is a Cholesky factor, with width zeros above it and to its right,
-// which give every update the same shape.
+// which give every update the same shape. The identity pads it to whole tiles.
 type bandFactor dense.Matrix
 
 // column returns column i from the diagonal down.
@@ -97,43 +100,32 @@ func (s *ShiftedSolver) factorBand(shift float64, l bandFactor) bool {
 		}
 		simd.Scale(1/math.Sqrt(column[0]), column)
 	}
+	for i := s.band.n; i < l.Rows-width; i++ {
+		l.column(i)[0] = 1
+	}
 	return true
 }
 
-// solve sets each row x of sides to (LLᵀ)⁻¹x. Unless they are few, it takes them
-// side by side in scratch, which has width columns, and width rows of zeros at each end.
-func (l bandFactor) solve(sides, scratch dense.Matrix) {
-	if sides.Rows < 4 {
-		for c := range sides.Rows {
-			l.solveOne(sides.Row(c))
-		}
-		return
-	}
-	x := scratch.View(width, 0, sides.Cols, sides.Rows)
-	var entries, update simd.Short
-	substitute := func(i int, entries *simd.Short, known []float64) {
-		simd.CombineRows(&update, entries, known, width)
-		simd.Axpy(-1, update[:x.Cols], x.Row(i))
-		simd.Scale(1/l.column(i)[0], x.Row(i))
-	}
-	dense.Transpose(x, sides)
-	for i := range x.Rows {
-		l.row(i, &entries)
-		substitute(i, &entries, scratch.Data[i*width:])
-	}
-	for i := x.Rows - 1; i >= 0; i-- {
-		substitute(i, (*simd.Short)(l.column(i)[1:]), scratch.Data[(width+i+1)*width:])
-	}
-	dense.Transpose(sides, x)
+// solve sets each row x of sides to (LLᵀ)⁻¹x. It takes them side by side in the
+// scratch x, which is a tile wide. Lᵀ is a lower triangle read from its end backwards.
+func (l bandFactor) solve(sides, x dense.Matrix) {
+	clear(x.Data)
+	used := x.View(0, 0, sides.Cols, sides.Rows)
+	dense.Transpose(used, sides)
+	l.substitute(x, sides.Rows, width*l.Stride, 1, l.Stride-1)
+	dense.ReverseRows(x)
+	l.substitute(x, sides.Rows, (l.Rows-1)*l.Stride, 1-l.Stride, -1)
+	dense.ReverseRows(x)
+	dense.Transpose(sides, used)
 }
 
-func (l bandFactor) solveOne(x []float64) {
-	below := func(i int) []float64 { return l.column(i)[1:min(width+1, len(x)-i)] }
-	for i := range x {
-		x[i] /= l.column(i)[0]
-		simd.Axpy(-x[i], below(i), x[i+1:])
-	}
-	for i := len(x) - 1; i >= 0; i-- {
-		x[i] = (x[i] - simd.Dot(below(i), x[i+1:])) / l.column(i)[0]
+// substitute solves for the first count columns of x, in the lower triangle with entries l.Data[corner + i·down + j·across].
+func (l bandFactor) substitute(x dense.Matrix, count, corner, down, across int) {
+	tile := simd.Tile(count)
+	for i := 0; i < x.Rows; i += simd.TileRows {
+		if from := max(0, i-width); i > 0 {
+			tile(i-from, &l.Data[corner+i*down+from*across], down, across, 0, &x.Row(from)[0], x.Stride, &x.Row(i)[0], x.Stride, -1, 1)
+		}
+		simd.Substitute(&l.Data[corner+i*(down+across)], down, across, x.Data[i*x.Stride:])
 	}
 }

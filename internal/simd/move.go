@@ -2,6 +2,13 @@ package simd
 
 //go:generate go run -C gen ./move -out ../move_amd64.s -stubs ../move_amd64.go -pkg simd
 
+// Prefetch asks for x to be brought into the cache, and does not wait.
+func Prefetch(x []float64) {
+	if active.prefetch != nil {
+		active.prefetch(x)
+	}
+}
+
 // CopyBlock sets dst[i·dstRow + j] = src[i·srcRow + j] for i < rows and j < cols.
 func CopyBlock(dst []float64, dstRow int, src []float64, srcRow, rows, cols int) {
 	if rows == 0 || cols == 0 {

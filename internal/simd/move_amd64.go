@@ -9,3 +9,6 @@ func copyBlockAVX2(dst *float64, dstRow int, src *float64, srcRow int, rows int,
 
 //go:noescape
 func transposeAVX2(dst *float64, dstRow int, src *float64, srcRow int, rows int, cols int)
+
+//go:noescape
+func prefetchAVX2(x []float64)

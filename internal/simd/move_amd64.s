@@ -100,3 +100,21 @@ columnDone:
 rowDone:
 	VZEROUPPER
 	RET
+
+// func prefetchAVX2(x []float64)
+// Requires: MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	CMPQ CX, $0x08
+	JL   lineDone
+
+line:
+	PREFETCHT1 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x08, CX
+	CMPQ       CX, $0x08
+	JGE        line
+
+lineDone:
+	RET

@@ -25,7 +25,7 @@ func routinesFor(p Path) routines {
 			poleSums: poleSumsAVX512, poleTerms: poleTermsAVX512, rootRatios: rootRatiosAVX512, shares: sharesAVX512,
 			substitute: substituteAVX512, reflect: reflectAVX512,
 			combineRows: combineRowsAVX512, dotRows: dotRowsAVX512, rankTwo: rankTwoAVX512,
-			copyBlock: copyBlockAVX2, transpose: transposeAVX2,
+			copyBlock: copyBlockAVX2, transpose: transposeAVX2, prefetch: prefetchAVX2,
 		}
 	case AVX2:
 		return routines{
@@ -35,7 +35,7 @@ func routinesFor(p Path) routines {
 			poleSums: poleSumsAVX2, poleTerms: poleTermsAVX2, rootRatios: rootRatiosAVX2, shares: sharesAVX2,
 			substitute: substituteAVX2, reflect: reflectAVX2,
 			combineRows: combineRowsAVX2, dotRows: dotRowsAVX2, rankTwo: rankTwoAVX2,
-			copyBlock: copyBlockAVX2, transpose: transposeAVX2,
+			copyBlock: copyBlockAVX2, transpose: transposeAVX2, prefetch: prefetchAVX2,
 		}
 	}
 	return plain()

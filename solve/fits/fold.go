@@ -22,11 +22,12 @@ type system struct {
 func (k Kernel) fold(sample Sample, sizes []int) []system {
 	var (
 		systems = make([]system, len(sizes))
-		slots   = make(map[[3]float64]int)
-		slotOf  = make(map[int]int)
+		most    = min(len(sample.Rows), k.K.Rows)
+		slots   = make(map[[3]float64]int, most)
+		slotOf  = make(map[int]int, most)
 		rows    []int
 		counts  []float64
-		sums    = dense.New(min(len(sample.Rows), k.K.Rows), sample.Y.Cols)
+		sums    = dense.New(most, sample.Y.Cols)
 		trace   float64
 		drawn   int
 	)
@@ -49,7 +50,9 @@ func (k Kernel) fold(sample Sample, sizes []int) []system {
 		}
 		y := sums.View(0, 0, len(rows), sums.Cols).Clone()
 		for i, n := range counts {
-			simd.Scale(1/n, y.Row(i))
+			if n != 1 {
+				simd.Scale(1/n, y.Row(i))
+			}
 		}
 		systems[s] = system{rows, slices.Clone(counts), y, k.precision(len(rows)) * trace}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/factor"
@@ -62,9 +63,13 @@ func (v *solver) reducingIsCheaper() bool {
 // byCholesky solves every system at one ridge, largest first, as a factor holds those of its leading blocks.
 func (v *solver) byCholesky(ctx context.Context, r int) error {
 	ridge, factored := v.ridges[r], false
+	var forward dense.Matrix // L⁻¹y of a larger system, while its first rows are this one's
 	for s := len(v.systems) - 1; s >= 0; s-- {
 		sys := v.systems[s]
 		l := v.matrix.View(0, 0, len(sys.rows), len(sys.rows))
+		if !factored || !slices.Equal(sys.counts, v.systems[s+1].counts[:l.Rows]) {
+			forward = dense.Matrix{}
+		}
 		if !factored || !sys.nests(v.systems[s+1], ridge) {
 			gatherLower(l, v.K, sys.rows)
 			for i, n := range sys.counts {
@@ -80,8 +85,12 @@ func (v *solver) byCholesky(ctx context.Context, r int) error {
 			v.singular[s] = append(v.singular[s], r)
 			continue
 		}
-		alpha := sys.y.Clone()
-		factor.CholeskySolve(l, alpha)
+		if forward.Empty() {
+			forward = sys.y.Clone()
+			dense.SolveLower(l, forward)
+		}
+		alpha := forward.View(0, 0, l.Rows, forward.Cols).Clone()
+		dense.SolveLowerT(l, alpha)
 		v.store(s, r, alpha)
 	}
 	return nil
@@ -99,7 +108,11 @@ func (v *solver) byReduction(ctx context.Context, s int) error {
 	if err != nil {
 		return err
 	}
-	sys.timesRootCounts(x)
+	for i, n := range sys.counts {
+		for j := 0; j < x.Rows && n != 1; j++ {
+			x.Row(j)[i] *= math.Sqrt(n)
+		}
+	}
 	for r, ridge := range v.ridges {
 		solved := definite[r]
 		if solved && !sys.safe(ridge) {
@@ -110,7 +123,7 @@ func (v *solver) byReduction(ctx context.Context, s int) error {
 			solved = sys.clearOfRounding(response)
 		}
 		if solved {
-			v.store(s, r, x.View(0, r*y.Cols, x.Rows, y.Cols))
+			dense.Copy(v.out.Of(v.out.Alpha, s, r).View(0, 0, y.Cols, x.Cols), x.View(r*y.Cols, 0, y.Cols, x.Cols))
 		} else {
 			v.singular[s] = append(v.singular[s], r)
 		}
@@ -151,6 +164,9 @@ func (s system) timesRootCounts(m dense.Matrix) dense.Matrix {
 func gatherLower(dst, k dense.Matrix, rows []int) {
 	parallel.Rows(len(rows), len(rows), func(i int) {
 		to, from := dst.Row(i)[:i+1], k.Row(rows[i])
+		if 16*i > len(from) { // most of the row's cache lines are wanted
+			simd.Prefetch(k.Row(rows[min(i+1, len(rows)-1)]))
+		}
 		for j, col := range rows[:i+1] {
 			to[j] = from[col]
 		}

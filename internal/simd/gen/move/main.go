@@ -16,7 +16,18 @@ func main() {
 	ConstraintExpr("!purego")
 	copyBlock(isa.AVX2)
 	transpose(isa.AVX2)
+	prefetch(isa.AVX2)
 	Generate()
+}
+
+func prefetch(s isa.Set) {
+	s.Function("prefetch", "func(x []float64)")
+	x := isa.Base("x")
+	isa.Loop("line", isa.Len("x"), 8, func() {
+		PREFETCHT1(Mem{Base: x})
+		isa.Advance(8, x)
+	})
+	RET()
 }
 
 // copyBlock needs a multiple of four columns.
