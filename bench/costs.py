@@ -15,6 +15,10 @@ from harness import Bench
 
 CORES = len(os.sched_getaffinity(0))
 
+# A stage's first call also touches new heap, wakes threads, reads how much memory is free and may set off a collection.
+# That is up to 2 ms, whatever the input. It is not counted, so work that costs less than this many seconds is not judged.
+LEAST_JUDGED = 1e-3
+
 
 @dataclass(frozen=True)
 class Work:

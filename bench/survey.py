@@ -2,7 +2,7 @@
 
 A job goes three ways: from a file to a file, from a pipe to a pipe, and as a call of the library on a table in memory.
 The table gives the time taken over the time that costs.py allows, for each input in turn, in bold when it is over 2.
-The seconds themselves go to standard error.
+Work too slight to judge shows its time instead. All the seconds go to standard error.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import costs
 from costs import Work, curve, eigen, gram
@@ -73,26 +74,33 @@ def from_scratch(bench: Bench) -> Iterator[tuple[str, str, str, Callable[[], tup
         yield f"synth {model}", "12000x500", "file", partial(timed, line, drawn)
 
 
-Ratios = Mapping[str, float]  # by way
+class Timing(NamedTuple):
+    seconds: float
+    cost: float
+
+    def judged(self) -> bool:
+        return self.cost >= costs.LEAST_JUDGED
+
+    def within(self) -> bool:
+        return self.seconds <= 2 * self.cost
+
+    def __str__(self) -> str:
+        if not self.judged():
+            return f"({1e3 * self.seconds:.1f} ms)"
+        mark = "" if self.within() else "**"
+        return f"{mark}{self.seconds / self.cost:.1f}{mark}"
 
 
-def print_table(jobs: Mapping[str, Mapping[str, Ratios]]) -> None:
-    """A row for each job, with its inputs in order in each cell."""
-
-    def shown(ratio: float | None) -> str:
-        if ratio is None:
-            return "-"
-        text = f"{ratio:.1f}" if ratio < 10 else f"{ratio:.0f}"
-        return f"**{text}**" if ratio > 2 else text
-
+def print_table(jobs: Mapping[str, Mapping[str, Mapping[str, Timing]]]) -> None:
+    """A row for each job, from its timings by input and way."""
     print("| Job | Rows x features x classes | Files | Pipes | Library |\n|---|---|--:|--:|--:|")
     for name, inputs in jobs.items():
-        cells = [", ".join(shown(ratios.get(way)) for ratios in inputs.values()) for way in WAYS]
+        cells = [", ".join(str(timings.get(way, "-")) for timings in inputs.values()) for way in WAYS]
         print("|", " | ".join([name, ", ".join(inputs), *(cell if cell.strip("-, ") else "" for cell in cells)]), "|")
-    rows = [[ratio <= 2 for ratios in inputs.values() for ratio in ratios.values()] for inputs in jobs.values()]
+    rows = [[t.within() for timings in inputs.values() for t in timings.values() if t.judged()] for inputs in jobs.values()]
     print(
-        f"\nWithin twice their cost: {sum(map(sum, rows))} of {sum(map(len, rows))} timings, "
-        f"and all of those in {sum(map(all, rows))} of {len(rows)} rows."
+        f"\nWithin twice their cost: {sum(map(sum, rows))} of {sum(map(len, rows))} ratios, "
+        f"and every ratio in {sum(map(all, rows))} of {len(rows)} rows. Times in brackets are not counted."
     )
 
 
@@ -105,11 +113,11 @@ def main() -> int:
     def chosen(name: str, data: object) -> bool:
         return any(fnmatch.fnmatch(f"{name} {data}", pattern) for pattern in args.jobs)
 
-    jobs: dict[str, dict[str, dict[str, float]]] = {}
+    jobs: dict[str, dict[str, dict[str, Timing]]] = {}
 
     def record(name: str, data: object, way: str, seconds: float, work: Work) -> None:
         cost = work.seconds(rates)
-        jobs.setdefault(name, {}).setdefault(str(data), {})[way] = seconds / cost
+        jobs.setdefault(name, {}).setdefault(str(data), {})[way] = Timing(seconds, cost)
         print(f"{name} {data}, {way}: {seconds:.2g} s for a cost of {cost:.2g} s", file=sys.stderr)
 
     with tempfile.TemporaryDirectory() as temporary:
