@@ -50,6 +50,7 @@ type Case struct {
 type Model struct {
 	modes
 	repeats      *repeats // nil when there are none
+	twins        []twins  // each point's, or nil when no training rows are the same
 	condensed    condensed
 	vectors      dense.Matrix
 	coefficients dense.Matrix // a row for each output
@@ -81,7 +82,7 @@ func New(s schemas.Spectrum) (*Model, error) {
 		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(),
 		panels: map[chebyshev.Panel]*terms{}, visits: map[chebyshev.Panel]int{}}
 	m.shifted = !slices.Equal(m.train, m.test)
-	m.blendSpaces.New = func() any { return newTerms(blendCases, s.Vector.Cols) }
+	m.blendSpaces.New = func() any { return m.newTerms(blendCases) }
 	for i, p := range m.train {
 		if p > 0 {
 			m.pool = append(m.pool, i)
@@ -91,7 +92,8 @@ func New(s schemas.Spectrum) (*Model, error) {
 	}
 	rows := float64(len(m.pool))
 	m.modes = newModes(floats.ScaleTo(make([]float64, s.Len()), rows, s.Eigenvalue))
-	m.leastRidge, m.repeats = max(rows*0x1p-52*m.eigenvalues[0], 1/hugeRidge), m.findRepeats()
+	m.leastRidge, m.twins = max(rows*0x1p-52*m.eigenvalues[0], 1/hugeRidge), m.findTwins()
+	m.repeats = m.findRepeats()
 	m.condensed = condense(m.eigenvalues)
 	return m, nil
 }
@@ -119,7 +121,16 @@ func (m *Model) eachCase(ctx context.Context, cases []Case, visit func(i int, s 
 		return err
 	}
 	return m.eachTerms(ctx, states, func(i int, residual, spread []float64) {
+		residual, lost := residual[:len(spread)], residual[len(spread):]
+		m.loseTwins(states[i].share, residual, lost)
+		before := simd.Dot(m.train, residual)
 		m.addVariance(states[i], cases[i].Noise, residual, spread)
+		if m.twins != nil {
+			// The variance already holds part of what lost twins cost, so only the rest is added.
+			if cost, held := simd.Dot(m.train, lost), simd.Dot(m.train, residual)-before; cost > held {
+				simd.Axpy(1-held/cost, lost, residual)
+			}
+		}
 		visit(i, states[i], residual)
 	})
 }

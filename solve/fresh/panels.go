@@ -120,7 +120,7 @@ const usualPanels = 18
 
 // Bytes returns the memory that a model needs, beside its spectrum, to forecast at so many ridges.
 func Bytes(points, outputs, ridges int) float64 {
-	return job.Doubles(points, 2*usualPanels*panelNodes+4*blockCases+blockFits+2*outputs+len(anchors)*ridges) +
+	return job.Doubles(points, 3*usualPanels*panelNodes+5*blockCases+blockFits+2*outputs+len(anchors)*ridges) +
 		job.Doubles(min(points, blockPoints), blockFits+2*usualPanels*panelNodes)
 }
 

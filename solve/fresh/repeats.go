@@ -1,14 +1,9 @@
 package fresh
 
 import (
-	"cmp"
 	"math"
-	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/krr-toolkit/krr/internal/dense"
 )
 
 // repeats describes training rows of which some have the same row of K, or nearly.
@@ -61,30 +56,14 @@ func (m *Model) groupsByLeverage(r int) []float64 {
 
 // exactRepeats also finds repeats under a kernel of low rank, where leverage tells nothing.
 func (m *Model) exactRepeats() *repeats {
-	if m.eigenvalues[m.Rows()-1] > 0 {
+	if m.twins == nil {
 		return nil
 	}
-	// Two rows of K are the same when their products with a few random vectors are.
-	const probes, rounding = 3, 1e-11
-	rng, mix := rand.New(rand.NewPCG(0, 0)), dense.New(m.Rows(), probes)
-	for i := range mix.Data {
-		mix.Data[i] = m.eigenvalues[i/probes] * rng.NormFloat64()
+	groups := make([]float64, m.Rows()+1)
+	for _, point := range m.pool {
+		groups[m.twins[point].rows] += 1 / float64(m.twins[point].rows)
 	}
-	marks := dense.New(m.vectors.Cols, probes)
-	dense.Mul(marks, 1, m.vectors.T(), mix, 0)
-	order := slices.SortedFunc(slices.Values(m.pool), func(i, j int) int { return cmp.Compare(marks.At(i, 0), marks.At(j, 0)) })
-	groups, first := make([]float64, m.Rows()+1), 0
-	for i := 1; i <= len(order); i++ {
-		if i == len(order) || floats.Distance(marks.Row(order[first]), marks.Row(order[i]), 2) > rounding*m.eigenvalues[0] {
-			groups[i-first]++
-			first = i
-		}
-	}
-	distinct := int(floats.Sum(groups))
-	if distinct == m.Rows() {
-		return nil
-	}
-	return &repeats{newModes(m.eigenvalues[:distinct]), groups}
+	return &repeats{newModes(m.eigenvalues[:int(math.Round(floats.Sum(groups)))]), groups}
 }
 
 // mu returns the equivalent ridge for the share P/M of the rows. They hold a

@@ -40,3 +40,18 @@ func testRepeats(t *testing.T, apart float64) {
 	}
 	near(t, whole, errorAt(t, m, whole), loo, 1e-8)
 }
+
+// When every row has a twin, the error comes from the pairs that training misses altogether.
+func TestEveryRowTwice(t *testing.T) {
+	distinct, rows := waves(80), make([]int, 160)
+	for i := range rows {
+		rows[i] = i % 80
+	}
+	g := schemas.Gram{Points: schemas.Points{ID: schemas.Sequence(160), Y: distinct.Y.Take(rows, nil)}, K: distinct.K.Take(rows, rows)}
+	m := model(t, g)
+	options := solve.SimulateOptions{Samples: []int{40, 80, 120, 140}, Ridges: []float64{0, 1e-3}, Draw: solve.DrawHoldout, Trials: 400}
+	for _, fit := range must(solve.Simulate(t.Context(), g, options)).Rows {
+		c := fresh.Case{Samples: float64(fit.Samples), Ridge: fit.Ridge}
+		near(t, c, errorAt(t, m, c), fit.Error, 0.15)
+	}
+}
