@@ -41,9 +41,9 @@ type root struct {
 	Crossover crossoverCmd `cmd:"" group:"Checking the theory" help:"Find the ridge below which the theory stops holding."`
 	Synth     synthCmd     `cmd:"" group:"Checking the theory" help:"Draw data from one of the papers' models, or give its exact spectrum."`
 
-	Show       showCmd                      `cmd:"" group:"Looking at tables" help:"Print a table, or how it was made."`
-	Plot       plotCmd                      `cmd:"" group:"Looking at tables" help:"Draw result tables."`
-	Completion kongplete.InstallCompletions `cmd:"" group:"Shell" help:"Print the lines that set up tab completion in bash, zsh or fish."`
+	Show       showCmd       `cmd:"" group:"Looking at tables" help:"Print a table, or how it was made."`
+	Plot       plotCmd       `cmd:"" group:"Looking at tables" help:"Draw result tables."`
+	Completion completionCmd `cmd:"" group:"Shell" help:"Print the lines that set up tab completion in bash, zsh or fish."`
 }
 
 // usageError is a mistake on the command line, as opposed to one in the input.
