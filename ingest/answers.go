@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -105,7 +106,7 @@ func (b *builder) classes(ctx context.Context, s *slot, labels schemas.Column) (
 	}
 	b.warnOfNewClasses(levels, codes)
 	if len(positive) == 0 && len(levels) > 2 {
-		b.step.Sayf("%s, one-hot", count(len(levels), "class"))
+		b.step.Sayf("%s, one-hot", phrase.Count(len(levels), "class"))
 		return b.matrix(ctx, []block{{slot: b.one(label), width: len(levels), codes: codes}}, len(levels))
 	}
 	if len(positive) == 0 {
@@ -150,7 +151,7 @@ func (b *builder) checkLevels(s *slot, levels []string) error {
 	case len(b.Positive) > 0:
 	case len(levels) > maxLevels:
 		return fmt.Errorf("%s has %s, and at most %d are coded one-hot; if it holds numbers use --target, or else choose with --classes",
-			s.title(), count(len(levels), "class"), maxLevels)
+			s.title(), phrase.Count(len(levels), "class"), maxLevels)
 	case measured && len(levels) > 20 && !s.categorical:
 		return fmt.Errorf("%s has %d different numbers, with fractions; predict it with --target, or name it in --categorical if they are classes", s.title(), len(levels))
 	}
@@ -166,7 +167,7 @@ func (g *gatherer) checkClassesMet() error {
 			}
 			// Under --head a real class may simply not have come yet.
 			switch problem := fmt.Sprintf("%s: none of the %s read has class %q; %s", [...]string{"--classes", "--positive"}[i],
-				count(g.rows, "row"), name, suggest("classes", name, sortedLevels(g.met))); {
+				phrase.Count(g.rows, "row"), name, suggest("classes", name, sortedLevels(g.met))); {
 			case g.met[name]:
 			case g.train.full():
 				g.step.Warnf("%s", problem)

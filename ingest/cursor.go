@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -53,7 +54,7 @@ func (c *cursor) bind(p *plan, planned bool) error {
 	c.fields, c.uses = make([]int, len(c.slots)), make([]Use, len(d.names))
 	answers := answerFields(c.header)
 	if c.header.Nameless && c.fieldCount > 0 && len(d.names) != c.fieldCount {
-		return c.blame(fmt.Errorf("it has no header and %s, and the first file has %d; give both a header", count(len(d.names), "column"), c.fieldCount))
+		return c.blame(fmt.Errorf("it has no header and %s, and the first file has %d; give both a header", phrase.Count(len(d.names), "column"), c.fieldCount))
 	}
 	for i, number := range c.slots {
 		s := p.slots[number]
@@ -135,7 +136,7 @@ func (c *cursor) accept(p *plan, batch Batch) error {
 		}
 		column := batch.Columns[c.fields[i]]
 		if c.left >= 0 && column.Len() != c.left {
-			return c.blame(fmt.Errorf("%s has %s and the others have %d", s.title(), count(column.Len(), "row"), c.left))
+			return c.blame(fmt.Errorf("%s has %s and the others have %d", s.title(), phrase.Count(column.Len(), "row"), c.left))
 		}
 		column, err := s.conform(column, c.read-c.start)
 		if err != nil {
@@ -170,7 +171,7 @@ func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 	case text != s.text || s.List != (c.Type == schemas.List):
 		return c, fmt.Errorf("%s holds %s from row %d on, and something else in the rows or files before; mend it, or name it in --drop or --categorical", s.title(), c.Type, done+1)
 	case width != s.width && !s.Sparse:
-		return c, fmt.Errorf("%s has %s on a row here and %d in the rows before; they must be as many", s.title(), count(width, "number"), s.width)
+		return c, fmt.Errorf("%s has %s on a row here and %d in the rows before; they must be as many", s.title(), phrase.Count(width, "number"), s.width)
 	}
 	s.width = max(s.width, width)
 	return c, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/phrase"
 )
 
 // layOut places the features side by side.
@@ -45,7 +46,7 @@ func (b *builder) code(block *block) (err error) {
 	}
 	if len(levels) > maxLevels {
 		return fmt.Errorf("%s has %s, and at most %d are coded one-hot; name it in --drop or --keep",
-			s.title(), count(len(levels), "category"), maxLevels)
+			s.title(), phrase.Count(len(levels), "category"), maxLevels)
 	}
 	block.width, block.codes = max(1, len(levels)), codesOf(c, levels)
 	if row := slices.Index(block.codes, codeUnseen); row >= 0 {
@@ -79,12 +80,12 @@ func (b *builder) features(ctx context.Context) (dense.Matrix, error) {
 			return x, fmt.Errorf("%s has no value in any training row, so it has no mean; name it in --drop", b.slots[blocks[at].slot].title())
 		}
 	}
-	said := count(width, "feature") + b.scale(x, blocks)
+	said := phrase.Count(width, "feature") + b.scale(x, blocks)
 	if oneHot != nil {
 		said += fmt.Sprintf(", %s one-hot", listed(oneHot, "and"))
 	}
 	if filled > 0 {
-		said += fmt.Sprintf(", %s filled with the mean", count(filled, "missing value"))
+		said += fmt.Sprintf(", %s filled with the mean", phrase.Count(filled, "missing value"))
 	}
 	b.step.Sayf("%s", said)
 	return x, ctx.Err()

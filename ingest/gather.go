@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -138,7 +139,7 @@ func (g *gatherer) admit(ctx context.Context, b rows, coming int) error {
 		return nil
 	}
 	g.admitted = bytes
-	task := fmt.Sprintf("holding %s of %s", count(n, "row"), count(width, "number"))
+	task := fmt.Sprintf("holding %s of %s", phrase.Count(n, "row"), phrase.Count(width, "number"))
 	return job.Admit(ctx, job.Need{Task: task, Bytes: 2 * bytes, Remedy: fewerRows})
 }
 

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -68,7 +69,7 @@ func (in Inputs) name() string {
 	if len(all) == 1 {
 		return all[0].Name()
 	}
-	return fmt.Sprintf("%s and the %s after it", all[0].Name(), count(len(all)-1, "file"))
+	return fmt.Sprintf("%s and the %s after it", all[0].Name(), phrase.Count(len(all)-1, "file"))
 }
 
 // gather reads the training rows and then the test rows.

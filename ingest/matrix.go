@@ -7,6 +7,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -22,7 +23,7 @@ type block struct {
 // matrix fills the blocks, with NaN for what is missing.
 func (b *builder) matrix(ctx context.Context, blocks []block, width int) (dense.Matrix, error) {
 	n := len(b.seq)
-	task := fmt.Sprintf("a dataset of %s and %s", count(n, "row"), count(width, "column"))
+	task := fmt.Sprintf("a dataset of %s and %s", phrase.Count(n, "row"), phrase.Count(width, "column"))
 	if err := job.Admit(ctx, job.Need{Task: task, Bytes: b.bytes + job.Doubles(n, width), Remedy: fewerRows}); err != nil {
 		return dense.Matrix{}, err
 	}

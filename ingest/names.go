@@ -10,9 +10,10 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/krr-toolkit/krr/internal/phrase"
 )
 
 // spellings reduce a name to what counts when it is compared, from strict to loose.
@@ -157,12 +158,7 @@ func listed(names []string, conjunction string) string {
 		words = append(words, fmt.Sprintf("%.60q", name))
 	}
 	if len(names) > most {
-		words = append(words, count(len(names)-most, "other"))
+		words = append(words, phrase.Count(len(names)-most, "other"))
 	}
 	return english.WordSeries(words, conjunction)
-}
-
-// count returns "1 row" or "1,200 rows".
-func count[N int | int64](n N, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(int(n), noun, "")
 }

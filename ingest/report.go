@@ -4,13 +4,15 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/krr-toolkit/krr/internal/phrase"
 )
 
 // reportRows says how many rows were kept and where the others went.
 func (g *gatherer) reportRows() {
-	said := count(g.train.held, "row")
+	said := phrase.Count(g.train.held, "row")
 	if g.test.held > 0 {
-		said = count(g.train.held, "training row") + " and " + count(g.test.held, "test row")
+		said = phrase.Count(g.train.held, "training row") + " and " + phrase.Count(g.test.held, "test row")
 	}
 	if int64(g.train.held+g.test.held) < g.rows {
 		said += fmt.Sprintf(" of %s read", humanize.Comma(g.rows))
@@ -25,12 +27,12 @@ func (g *gatherer) reportRows() {
 	if g.Unique && g.Subsample+g.TestSubsample > 0 {
 		said += ", drawn among distinct rows"
 	} else if g.Unique {
-		said += ", " + count(g.train.repeats+g.test.repeats, "repeat") + " dropped"
+		said += ", " + phrase.Count(g.train.repeats+g.test.repeats, "repeat") + " dropped"
 	}
 	g.step.Sayf("%s", said)
 	if 10*dropped > g.rows-g.otherClass {
 		g.step.Warnf("%s of %s were dropped for missing values, most often in %s%s",
-			humanize.Comma(dropped), count(g.rows-g.otherClass, "row"), worst.title(), worst.missingRemedy())
+			humanize.Comma(dropped), phrase.Count(g.rows-g.otherClass, "row"), worst.title(), worst.missingRemedy())
 	}
 	if g.Subsample > g.train.held {
 		g.step.Sayf("that is all there are for --subsample %d", g.Subsample)
@@ -52,7 +54,7 @@ func (s *slot) missingRemedy() string {
 func (g *gatherer) noneLeft(set string) error {
 	if dropped, worst := g.dropped(); dropped > 0 {
 		return fmt.Errorf("no %s row is left after dropping %s for missing values, most often in %s%s",
-			set, count(dropped, "row"), worst.title(), worst.missingRemedy())
+			set, phrase.Count(dropped, "row"), worst.title(), worst.missingRemedy())
 	}
 	if g.wanted != nil {
 		return fmt.Errorf("it has no %s rows in the classes asked for", set)
@@ -63,9 +65,9 @@ func (g *gatherer) noneLeft(set string) error {
 // reportRest tells of repeats and of what was passed over, and records the options.
 func (b *builder) reportRest() {
 	if repeats := b.repeats(b.pile, len(b.seq)); repeats > 0 && b.Unique {
-		b.step.Sayf("%s repeating training rows, which flatters held-out errors", count(repeats, "test row"))
+		b.step.Sayf("%s repeating training rows, which flatters held-out errors", phrase.Count(repeats, "test row"))
 	} else if repeats > 0 {
-		b.step.Sayf("%s: repeats flatter held-out errors, and --unique drops them", count(repeats, "repeated row"))
+		b.step.Sayf("%s: repeats flatter held-out errors, and --unique drops them", phrase.Count(repeats, "repeated row"))
 	}
 	for _, note := range b.notes {
 		b.step.Sayf("%s", note)

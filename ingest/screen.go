@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -104,9 +105,9 @@ func (p *plan) unfit(name string, c schemas.Column) string {
 	}
 	switch {
 	case filled == 0:
-		return fmt.Sprintf("has no value in the first %s", count(c.Len(), "row"))
+		return fmt.Sprintf("has no value in the first %s", phrase.Count(c.Len(), "row"))
 	case p.Missing == MissingDrop && 10*filled < c.Len(): // it would cost nearly every row
-		return fmt.Sprintf("has a value in only %d of the first %s", filled, count(c.Len(), "row"))
+		return fmt.Sprintf("has a value in only %d of the first %s", filled, phrase.Count(c.Len(), "row"))
 	case c.Type == schemas.Text:
 		return unfitText(name, c)
 	}
@@ -243,7 +244,7 @@ func (p *plan) reportLeftOut() string {
 	const most = 10
 	told := p.leftOut
 	if len(told) > most {
-		told = append(told[:most:most], "and "+count(len(told)-most, "other"))
+		told = append(told[:most:most], "and "+phrase.Count(len(told)-most, "other"))
 	}
 	return "left out " + strings.Join(told, "; ")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -84,7 +85,7 @@ func (s *stream) next(ctx context.Context, p *plan) (rows, error) {
 			if n == 0 {
 				short, long = long, short
 			}
-			return rows{}, short.blame(fmt.Errorf("it ends after %s and %s has more; %s", count(short.read, "row"), long.name(), oneAnswerEach))
+			return rows{}, short.blame(fmt.Errorf("it ends after %s and %s has more; %s", phrase.Count(short.read, "row"), long.name(), oneAnswerEach))
 		}
 		if n < 0 || c.left < n {
 			n = c.left
@@ -127,7 +128,7 @@ func (s *stream) checkSides(ctx context.Context, p *plan) error {
 }
 
 func (s *stream) mismatch(side *cursor, rows int64) error {
-	return side.blame(fmt.Errorf("it has %s and %s has %s; %s", count(rows, "row"), s.main.name(), count(s.total(), "row"), oneAnswerEach))
+	return side.blame(fmt.Errorf("it has %s and %s has %s; %s", phrase.Count(rows, "row"), s.main.name(), phrase.Count(s.total(), "row"), oneAnswerEach))
 }
 
 const oneAnswerEach = "each row needs one answer (if a first line of text is misread, give --header or --no-header)"

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fresh"
 	"github.com/krr-toolkit/krr/solve/replica"
@@ -99,7 +100,7 @@ func (b breakdown) admit(ctx context.Context, rows, columns int) error {
 	const copies = 3 // as rows, as columns, and in the making
 	total := rows * len(b.settings)
 	return job.Admit(ctx, Need{
-		Task:   "a breakdown of " + count(total, "row"),
+		Task:   "a breakdown of " + phrase.Count(total, "row"),
 		Bytes:  job.Doubles(b.spectrum.Vector.Rows, b.spectrum.Vector.Cols) + copies*job.Doubles(total, columns),
 		Remedy: "ask for fewer sizes, ridges or modes",
 	})

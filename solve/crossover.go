@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fresh"
 	"github.com/krr-toolkit/krr/solve/scaling"
@@ -55,7 +56,7 @@ func (s *study) trials(o CrossoverOptions) int {
 func (s *study) need(o CrossoverOptions) Need {
 	trials := s.trials(o)
 	return Need{
-		Task:   "the crossover up to " + count(slices.Max(s.experiment.Sizes), "sample"),
+		Task:   "the crossover up to " + phrase.Count(slices.Max(s.experiment.Sizes), "sample"),
 		Bytes:  s.heldBytes + max(s.theory.Bytes, s.experiment.Bytes(trials, 1+cmp.Or(len(o.Ridges), scaling.MaxRidges))),
 		Flops:  s.theory.Flops + float64(trials)*s.experiment.Flops,
 		Remedy: cmp.Or(s.theory.Remedy, "try smaller --samples or fewer --trials"),
@@ -88,7 +89,7 @@ func (s *study) run(ctx context.Context, o CrossoverOptions) (result schemas.Cro
 	s.step.Set("ridge", sweep.Ridges)
 	s.step.Set("trials", trials)
 	s.step.Set("seed", o.Seed)
-	s.step.Sayf("%s, %s, %s of fits", span("size", sweep.Sizes), span("ridge", sweep.Ridges), count(trials, "pair"))
+	s.step.Sayf("%s, %s, %s of fits", span("size", sweep.Sizes), span("ridge", sweep.Ridges), phrase.Count(trials, "pair"))
 	return s.tables(sweep, predicted, sweep.Laws(rand.New(rand.NewPCG(o.Seed, math.MaxUint64))))
 }
 
@@ -156,9 +157,9 @@ func (s *study) explain(rows []schemas.CrossoverRow, laws scaling.Laws) {
 	switch last := rows[len(rows)-1]; {
 	case s.predict == nil:
 	case math.IsNaN(last.RidgeAgrees):
-		s.step.Sayf("at %s the theory misses the fits even at the largest ridge", count(last.Samples, "sample"))
+		s.step.Sayf("at %s the theory misses the fits even at the largest ridge", phrase.Count(last.Samples, "sample"))
 	default:
-		s.step.Sayf("at %s the theory holds from ridge %.3g", count(last.Samples, "sample"), last.RidgeAgrees)
+		s.step.Sayf("at %s the theory holds from ridge %.3g", phrase.Count(last.Samples, "sample"), last.RidgeAgrees)
 	}
 	if !s.classes {
 		s.step.Sayf("the targets are not classes, so there is no λ*")

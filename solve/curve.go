@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fresh"
 )
@@ -76,7 +77,7 @@ func curveNeed(modes, points, outputs int, o CurveOptions) Need {
 	const rowDoubles = 80 // a row, on its way from the mathematics to a file
 	rows := cmp.Or(len(o.Samples), defaultSizeCount) * max(len(o.Ridges), 1)
 	need := Need{
-		Task:   "a curve of " + count(rows, "row"),
+		Task:   "a curve of " + phrase.Count(rows, "row"),
 		Bytes:  job.Doubles(rows, rowDoubles) + job.Doubles(modes, outputs+4),
 		Flops:  100 * float64(rows) * float64(modes),
 		Remedy: "ask for fewer sizes or ridges",
@@ -108,7 +109,7 @@ func (f *forecaster) curveStep(o CurveOptions) schemas.Step {
 	largest := slices.Max(o.Samples)
 	if f.fresh != nil {
 		if reach := fresh.Reach * f.fresh.Rows(); largest > reach {
-			step.Warnf("forecasts are validated up to %d times the training rows, so past %s they are guesses", fresh.Reach, count(reach, "sample"))
+			step.Warnf("forecasts are validated up to %d times the training rows, so past %s they are guesses", fresh.Reach, phrase.Count(reach, "sample"))
 		}
 		return step
 	}
@@ -118,7 +119,7 @@ func (f *forecaster) curveStep(o CurveOptions) schemas.Step {
 		if o.BestRidge {
 			harm += ", and favours too small a ridge"
 		}
-		step.Warnf("past %s eg counts many training points as test points: if the rows are a sample, it %s", count(trusted, "sample"), harm)
+		step.Warnf("past %s eg counts many training points as test points: if the rows are a sample, it %s", phrase.Count(trusted, "sample"), harm)
 	}
 	return step
 }

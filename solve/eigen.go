@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/mercer"
 )
@@ -56,7 +57,7 @@ func EigenNeed(points schemas.Points, options EigenOptions) Need {
 	p := points.TrainMeasure()
 	trained := len(p.Support())
 	need := Need{
-		Task:   "the spectrum of " + count(trained, "row"),
+		Task:   "the spectrum of " + phrase.Count(trained, "row"),
 		Bytes:  mercer.ProjectBytes(p, points.Y.Cols),
 		Flops:  4.0 / 3 * math.Pow(float64(trained), 3),
 		Remedy: "try --subsample when ingesting",
@@ -74,7 +75,7 @@ func EigenNeed(points schemas.Points, options EigenOptions) Need {
 
 func eigenStep(spectrum schemas.Spectrum, options EigenOptions) schemas.Step {
 	step := schemas.Step{Command: "eigen"}
-	step.Sayf("%s, rank %s, largest eigenvalue %.4g", count(spectrum.Len(), "mode"), whole(int(modesOf(spectrum).Rank())), spectrum.Eigenvalue[0])
+	step.Sayf("%s, rank %s, largest eigenvalue %.4g", phrase.Count(spectrum.Len(), "mode"), whole(int(modesOf(spectrum).Rank())), spectrum.Eigenvalue[0])
 	if options.ValuesOnly {
 		step.Set("values-only", true)
 		step.Sayf("no eigenvectors")

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fits"
 	"github.com/krr-toolkit/krr/solve/fresh"
@@ -130,7 +131,7 @@ func optimizeNeed(points schemas.Points, o OptimizeOptions) Need {
 	if o.Test {
 		need = EigenNeed(points, EigenOptions{})
 	}
-	need.Task = "optimising a measure on " + count(points.Len(), "row")
+	need.Task = "optimising a measure on " + phrase.Count(points.Len(), "row")
 	need.Remedy = "try --subsample when ingesting, or fewer --samples, --trials or --steps"
 	need.Bytes += job.Doubles(o.limit(), 24) // the trace, as rows and as columns
 	if *o.Trials > 0 {

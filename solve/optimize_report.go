@@ -3,6 +3,7 @@ package solve
 import (
 	"math"
 
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/measure"
 )
@@ -26,7 +27,7 @@ func optimizeStep(o OptimizeOptions, outcome measure.Outcome, power float64) sch
 	if o.Maximize {
 		step.Set("maximize", true)
 	}
-	step.Sayf("%s measure for %s, ridge %.4g", name, count(o.Samples, "sample"), *o.Ridge)
+	step.Sayf("%s measure for %s, ridge %.4g", name, phrase.Count(o.Samples, "sample"), *o.Ridge)
 	if o.Steps == nil {
 		step.Sayf("real fits chose step %d of %d", chosen.Step, len(outcome.Trace)-1)
 	} else {
@@ -34,7 +35,7 @@ func optimizeStep(o OptimizeOptions, outcome measure.Outcome, power float64) sch
 	}
 	step.Sayf("eg %.4g to %.4g", first.Eg, chosen.Eg)
 	if *o.Trials > 0 {
-		step.Sayf("measured %.4g to %.4g ± %.2g in %s", first.Measured, chosen.Measured, chosen.MeasuredSE, count(*o.Trials, "fit"))
+		step.Sayf("measured %.4g to %.4g ± %.2g in %s", first.Measured, chosen.Measured, chosen.MeasuredSE, phrase.Count(*o.Trials, "fit"))
 	}
 	step.Sayf("participation ratio %.4g to %.4g", first.ParticipationRatio, chosen.ParticipationRatio)
 

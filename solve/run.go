@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -118,7 +119,7 @@ func runNeed(points schemas.Points, gramNeed Need, o RunOptions) Need {
 	if o.ValuesOnly {
 		curve = curveNeed(trained, 0, outputs, o.CurveOptions)
 	}
-	need.Task = "the learning curve of " + count(n, "row")
+	need.Task = "the learning curve of " + phrase.Count(n, "row")
 	need.Remedy = "try --subsample N for fewer rows"
 	if curve.Bytes > 2*need.Bytes {
 		need.Remedy = curve.Remedy

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fits"
 	"github.com/krr-toolkit/krr/solve/measure"
@@ -55,7 +56,7 @@ func Select(ctx context.Context, gram schemas.Gram, options SelectOptions) (sche
 	step.Set("samples", options.Samples)
 	step.Set("ridge", s.design.Ridges)
 	step.Set("seed", options.Seed)
-	step.Sayf("%s of %s, ridge %.4g", whole(options.Samples), count(trainable, "row"), s.design.Ridges[0])
+	step.Sayf("%s of %s, ridge %.4g", whole(options.Samples), phrase.Count(trainable, "row"), s.design.Ridges[0])
 	if err := job.Admit(ctx, s.need(trainable)); err != nil {
 		return result, err
 	}
@@ -81,7 +82,7 @@ type selector struct {
 func (s selector) need(trainable int) Need {
 	points, outputs := s.gram.Len(), s.gram.Y.Cols
 	return Need{
-		Task:   "selecting among " + count(trainable, "row"),
+		Task:   "selecting among " + phrase.Count(trainable, "row"),
 		Bytes:  measure.Bytes(s.gram.Points) + s.design.Bytes(points, outputs),
 		Flops:  float64(trainable) * float64(points) * (float64(trainable)/3 + 5*float64(s.design.Samples[0])*float64(6+2*outputs)),
 		Remedy: "try --subsample when ingesting",

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fits"
 	"github.com/krr-toolkit/krr/solve/fresh"
@@ -145,6 +146,6 @@ func checkStep(rows []schemas.CheckedRow, o RunOptions) schemas.Step {
 	gap := func(r schemas.CheckedRow) float64 { return math.Abs(math.Log(predicted(r) / r.Measured)) }
 	worst := slices.MaxFunc(against, func(a, b schemas.CheckedRow) int { return cmp.Compare(gap(a), gap(b)) })
 	step.Warnf(`real fits contradict %s in %d of %d checks, most at %s and ridge %.4g (%.4g measured, %.4g predicted); `+
-		`use the column "estimate", which takes their side`, name, len(against), checked, count(worst.Samples, "sample"), worst.Ridge, worst.Measured, predicted(worst))
+		`use the column "estimate", which takes their side`, name, len(against), checked, phrase.Count(worst.Samples, "sample"), worst.Ridge, worst.Measured, predicted(worst))
 	return step
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/fits"
 )
@@ -111,7 +112,7 @@ func (o SimulateOptions) resolve(points schemas.Points, step *schemas.Step) (fit
 	step.Set("trials", design.Trials)
 	step.Set("draw", draw)
 	step.Set("seed", o.Seed)
-	step.Sayf("%s, %s, %s of %s draws", span("size", design.Samples), span("ridge", design.Ridges), count(design.Trials, "trial"), draw)
+	step.Sayf("%s, %s, %s of %s draws", span("size", design.Samples), span("ridge", design.Ridges), phrase.Count(design.Trials, "trial"), draw)
 	return task, design, nil
 }
 
@@ -122,7 +123,7 @@ func affordableTrials(flops float64, least, most int) int {
 
 func simulateNeed(points schemas.Points, design fits.Design) Need {
 	return Need{
-		Task:   "real fits on " + count(slices.Max(design.Samples), "sample"),
+		Task:   "real fits on " + phrase.Count(slices.Max(design.Samples), "sample"),
 		Bytes:  job.Doubles(points.Len(), points.Len()) + design.Bytes(points.Len(), points.Y.Cols),
 		Flops:  float64(design.Trials) * design.TrialFlops(points.Len(), points.Y.Cols),
 		Remedy: "try smaller --samples, or fewer ridges or --trials",

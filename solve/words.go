@@ -5,14 +5,12 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
+
+	"github.com/krr-toolkit/krr/internal/phrase"
 )
 
 // whole writes a count as people read it: "1,797".
 func whole(n int) string { return humanize.Comma(int64(n)) }
-
-// count writes a count with its noun: "1 row", "1,797 rows".
-func count(n int, noun string) string { return whole(n) + " " + english.PluralWord(n, noun, "") }
 
 // span describes a list of sizes or ridges: "ridge 0.001", "20 sizes from 10 to 1,000".
 func span[T int | float64](noun string, values []T) string {
@@ -25,5 +23,5 @@ func span[T int | float64](noun string, values []T) string {
 	if len(values) == 1 {
 		return noun + " " + format(values[0])
 	}
-	return fmt.Sprintf("%s from %s to %s", count(len(values), noun), format(slices.Min(values)), format(slices.Max(values)))
+	return fmt.Sprintf("%s from %s to %s", phrase.Count(len(values), noun), format(slices.Min(values)), format(slices.Max(values)))
 }

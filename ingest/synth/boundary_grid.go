@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -92,7 +93,7 @@ func (b Boundary) Grid(_ context.Context, nodes int) (schemas.Dataset, error) {
 	step := b.step()
 	step.Set("grid", true)
 	step.Set("rows", nodes)
-	step.Sayf("weighted grid of %s", count(nodes, "row"))
+	step.Sayf("weighted grid of %s", phrase.Count(nodes, "row"))
 	data.History = schemas.History{step}
 	return data, overflowed(data.Validate())
 }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -98,7 +99,7 @@ func (f Fourier) Grid(_ context.Context, nodes int) (schemas.Dataset, error) {
 	step := f.record()
 	step.Set("grid", true)
 	step.Set("rows", nodes)
-	step.Sayf("weighted grid of %s", count(data.Len(), "row"))
+	step.Sayf("weighted grid of %s", phrase.Count(data.Len(), "row"))
 	data.History = schemas.History{step}
 	return data, overflowed(data.Validate())
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/factor"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/mercer"
@@ -20,7 +21,7 @@ const epsilon = 0x1p-52
 // exact marks a spectrum as a model's, and records the step.
 func exact(s schemas.Spectrum, step schemas.Step) (schemas.Spectrum, error) {
 	step.Set("exact", true)
-	step.Sayf("exact spectrum in %s", count(s.Len(), "row"))
+	step.Sayf("exact spectrum in %s", phrase.Count(s.Len(), "row"))
 	s.Exact, s.History = true, schemas.History{step}
 	return s, overflowed(s.Validate())
 }

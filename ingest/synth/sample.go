@@ -11,12 +11,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -72,18 +70,13 @@ func (s source) draw(ctx context.Context, sample Sample) (schemas.Dataset, error
 	s.step.Set("rows", train)
 	s.step.Set("test-rows", test)
 	s.step.Set("seed", sample.Seed)
-	s.step.Sayf("drew %s", count(train, "training row"))
+	s.step.Sayf("drew %s", phrase.Count(train, "training row"))
 	if test > 0 {
 		data.TrainWeight, data.TestWeight = apart(slices.Repeat([]float64{1}, train), slices.Repeat([]float64{1}, test))
-		s.step.Sayf("%s", count(test, "test row"))
+		s.step.Sayf("%s", phrase.Count(test, "test row"))
 	}
 	data.History = schemas.History{s.step}
 	return data, overflowed(data.Validate())
-}
-
-// count writes a count with its noun: "1 row", "2,000 rows".
-func count(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }
 
 // apart returns the weights of training points followed by test points.
