@@ -62,14 +62,9 @@ func MulThen(ctx context.Context, c Matrix, a, b Operand, then BlockFunc) error 
 	return PairThen(ctx, c, a, b, false, simd.Tile, then)
 }
 
-// MulLowerThen is MulThen for the entries on and below the diagonal. A block
-// that meets the diagonal also holds some entries above it, as they were before.
-func MulLowerThen(ctx context.Context, c Matrix, a, b Operand, then BlockFunc) error {
-	return PairThen(ctx, c, a, b, true, simd.Tile, then)
-}
-
-// PairThen is MulThen, or MulLowerThen if lower, with tiles that sum another
-// function of each pair of entries. They have the shapes of simd.Tile.
+// PairThen is MulThen with tiles that may sum another function of each pair of
+// entries. They have the shapes of simd.Tile. If lower, it computes only the entries on and
+// below the diagonal; a block that meets it also holds some above it, as they were before.
 func PairThen(ctx context.Context, c Matrix, a, b Operand, lower bool, tile func(cols int) simd.TileFunc, then BlockFunc) error {
 	return product{c: c, a: a.factor(), b: b.factor(), alpha: 1, lower: lower, tile: tile, then: then}.try(ctx)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/dense/densetest"
+	"github.com/krr-toolkit/krr/internal/simd"
 )
 
 // shapes are rows, columns and depth, on both sides of every tile and block size.
@@ -95,7 +96,7 @@ func TestMulThenHandsOverEachEntryOnceAndIgnoresOldValues(t *testing.T) {
 	for _, shape := range shapes {
 		m, n, k := shape[0], shape[1], shape[2]
 		a, b := densetest.Random(t, rng, m, k), densetest.Random(t, rng, k, n)
-		for form, mul := range []func(context.Context, dense.Matrix, dense.Operand, dense.Operand, dense.BlockFunc) error{dense.MulThen, dense.MulLowerThen} {
+		for form, mul := range []func(context.Context, dense.Matrix, dense.Operand, dense.Operand, dense.BlockFunc) error{dense.MulThen, mulLowerThen} {
 			c := densetest.Fill(dense.New(m, n), func(int, int) float64 { return math.NaN() })
 			got, want := dense.New(m, n), dense.New(m, n)
 			err := mul(t.Context(), c, a, b, func(block dense.Matrix, row, col int) {
@@ -180,4 +181,8 @@ func TestTheLayoutOfOperandsChangesNothing(t *testing.T) {
 		dense.Mul(got, 1, a.Transposed().T(), b.Clone(), 0)
 		densetest.Near(t, "the product", got, want, 0)
 	}
+}
+
+func mulLowerThen(ctx context.Context, c dense.Matrix, a, b dense.Operand, then dense.BlockFunc) error {
+	return dense.PairThen(ctx, c, a, b, true, simd.Tile, then)
 }

@@ -57,19 +57,6 @@ func Project(ctx context.Context, a, y dense.Matrix) (values []float64, coeffici
 	return tridiagonalProject(diagonal, offDiagonal, scale, targets, phase(ctx, n, 0.95, 1))
 }
 
-// TridiagonalEigen is Eigen for a tridiagonal matrix. It leaves its arguments alone.
-func TridiagonalEigen(ctx context.Context, diagonal, offDiagonal []float64) (values []float64, vectors dense.Matrix, err error) {
-	return tridiagonalEigen(diagonal, offDiagonal, 1, phase(ctx, len(diagonal), 0, 1))
-}
-
-// TridiagonalProject is Project for a tridiagonal matrix. It leaves its arguments alone.
-func TridiagonalProject(ctx context.Context, diagonal, offDiagonal []float64, y dense.Matrix) (values []float64, coefficients dense.Matrix, err error) {
-	if y.Cols == 0 {
-		y.Rows = len(diagonal)
-	}
-	return tridiagonalProject(diagonal, offDiagonal, 1, y.Transposed(), phase(ctx, len(diagonal), 0, 1))
-}
-
 // Doubles of scratch for each row, counted as if none were ever collected.
 const (
 	bandScratch   = 9*width + 1 // the band and the reduction to it

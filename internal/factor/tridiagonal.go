@@ -25,7 +25,7 @@ type divider struct {
 	done                atomic.Int64 // multiplications in large merges
 }
 
-// tridiagonalEigen is TridiagonalEigen for a matrix that is to be multiplied by scale.
+// tridiagonalEigen is Eigen for a tridiagonal matrix that is to be multiplied by scale.
 func tridiagonalEigen(diagonal, offDiagonal []float64, scale float64, report reporter) ([]float64, dense.Matrix, error) {
 	n := len(diagonal)
 	d := divider{rows: dense.New(n, n), report: report}
@@ -33,7 +33,7 @@ func tridiagonalEigen(diagonal, offDiagonal []float64, scale float64, report rep
 	return d.values, d.rows, err
 }
 
-// tridiagonalProject is the same for TridiagonalProject, with the targets in rows.
+// tridiagonalProject is the same for Project, with the targets in rows.
 func tridiagonalProject(diagonal, offDiagonal []float64, scale float64, targets dense.Matrix, report reporter) ([]float64, dense.Matrix, error) {
 	n := len(diagonal)
 	d := divider{rows: dense.New(n, 2+targets.Rows), projecting: true, report: report}
