@@ -121,15 +121,11 @@ func (m *Model) eachCase(ctx context.Context, cases []Case, visit func(i int, s 
 		return err
 	}
 	return m.eachTerms(ctx, states, func(i int, residual, spread []float64) {
-		residual, lost := residual[:len(spread)], residual[len(spread):]
-		m.loseTwins(states[i].share, residual, lost)
-		before := simd.Dot(m.train, residual)
-		m.addVariance(states[i], cases[i].Noise, residual, spread)
-		if m.twins != nil {
-			// The variance already holds part of what lost twins cost, so only the rest is added.
-			if cost, held := simd.Dot(m.train, lost), simd.Dot(m.train, residual)-before; cost > held {
-				simd.Axpy(1-held/cost, lost, residual)
-			}
+		residual, withoutTwins := residual[:len(spread)], residual[len(spread):]
+		if m.twins == nil {
+			m.addVariance(states[i], cases[i].Noise, residual, spread)
+		} else {
+			m.addVarianceAndLostTwins(states[i], cases[i].Noise, residual, withoutTwins, spread)
 		}
 		visit(i, states[i], residual)
 	})

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/simd"
 )
 
 // twins is training rows that have the same row of K.
@@ -60,6 +61,17 @@ func (t twins) leftOut(y []float64, sums modeSums) (squares float64) {
 		squares += residual * residual
 	}
 	return squares
+}
+
+// addVarianceAndLostTwins is addVariance for a pool with twins. The variance
+// already holds part of what lost twins cost, so only the rest is added.
+func (m *Model) addVarianceAndLostTwins(s state, noise float64, residual, lost, spread []float64) {
+	m.loseTwins(s.share, residual, lost)
+	before := simd.Dot(m.train, residual)
+	m.addVariance(s, noise, residual, spread)
+	if cost, held := simd.Dot(m.train, lost), simd.Dot(m.train, residual)-before; cost > held {
+		simd.Axpy(1-held/cost, lost, residual)
+	}
 }
 
 // loseTwins turns the residuals without twins into what it costs each row that, with the
