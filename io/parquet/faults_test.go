@@ -73,7 +73,7 @@ func TestDiskFillsAtAnyByte(t *testing.T) {
 	}
 }
 
-func TestDiskFillsBehindTheEncoder(t *testing.T) {
+func TestDiskFillsInAnyBlock(t *testing.T) {
 	table := schemas.NewDataset(random(500, 1000), random(500, 1)).Table()
 	for _, room := range []int{0, 1_500_000, 3_999_999} {
 		if err := parquet.Write(&disk{room}, table); !errors.Is(err, errFull) {
@@ -135,7 +135,7 @@ func expectNoCrash(t *testing.T, data []byte) {
 }
 
 func samples(t testing.TB) [][]byte {
-	files := [][]byte{encode(t, everyType())}
+	files := [][]byte{encode(t, everyType()), encode(t, schemas.NewDataset(random(3, 32), random(3, 1)).Table())}
 	for _, name := range otherWriters {
 		files = append(files, fixture(t, name))
 	}

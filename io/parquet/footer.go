@@ -9,6 +9,8 @@ import (
 	pq "github.com/apache/arrow-go/v18/parquet"
 	pqfile "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // randomAccess is a whole file.
@@ -50,7 +52,7 @@ func openParquet(data randomAccess) (s *Scanner, err error) {
 	s.Fields, leaves = fieldsOf(reader.MetaData().Schema)
 	s.groups = func(yield func(group, error) bool) {
 		for i := range reader.NumRowGroups() {
-			if g := rowGroup(reader.RowGroup(i), leaves); g.rows > 0 && !yield(g, nil) {
+			if g := rowGroup(data, reader, i, leaves); g.rows > 0 && !yield(g, nil) {
 				return
 			}
 		}
@@ -81,10 +83,18 @@ func checkFooter(reader *pqfile.Reader, size int64) (largest int64, err error) {
 	return largest, nil
 }
 
-func rowGroup(stored *pqfile.RowGroupReader, leaves []leaf) group {
+func rowGroup(data io.ReaderAt, reader *pqfile.Reader, index int, leaves []leaf) group {
+	stored, ours := reader.RowGroup(index), reader.MetaData().GetCreatedBy() == creator
 	return group{
 		rows: int(stored.NumRows()),
 		open: func(field int) (*cursor, error) {
+			if l := leaves[field]; ours && l.Type == schemas.List {
+				if chunk, err := stored.MetaData().ColumnChunk(l.index); err != nil {
+					return nil, damaged(err)
+				} else if c := matrixCursor(data, chunk, int(stored.NumRows())); c != nil {
+					return c, nil
+				}
+			}
 			chunk, err := stored.Column(leaves[field].index)
 			if err != nil {
 				return nil, damaged(err)

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -9,12 +10,14 @@ import (
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	pqfile "github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/krr-toolkit/krr/schemas"
 )
 
 const (
+	creator    = "krr"
 	pageBytes  = 128 << 10 // stays in cache between its encoding and its writing
 	groupCells = 1 << 21   // 16 MB: a reader's threads take a row group each
 )
@@ -34,23 +37,42 @@ func write(w io.Writer, t schemas.Table, codec compress.Compression) (err error)
 	if err != nil {
 		return err
 	}
-	// The relay hides w's Close from the library, and keeps a failure that the library would turn into a panic.
-	sink := newRelay(w)
-	defer func() { err = cmp.Or(sink.finish(), err) }()
+	out := &sink{to: w}
+	defer func() { err = cmp.Or(out.err, err) }()
 	defer rescue(&err)
-	properties := pq.NewWriterProperties(pq.WithCreatedBy("krr"), pq.WithCompression(codec), pq.WithDictionaryDefault(false),
+	properties := pq.NewWriterProperties(pq.WithCreatedBy(creator), pq.WithCompression(codec), pq.WithDictionaryDefault(false),
 		pq.WithStats(false), pq.WithDataPageSize(pageBytes))
-	out, err := pqfile.NewParquetWriterWithError(sink, root, pqfile.WithWriterProps(properties), pqfile.WithWriteMetadata(pairs))
-	if err != nil {
-		return err
-	}
+	footer := metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, pairs)
+	out.put(parquetMagic)
 	step := max(1, groupCells/max(1, cellsInRow(t.Columns)))
-	for first := 0; first < t.Len(); first += step {
-		if err := writeGroup(out, t, first, min(t.Len(), first+step)); err != nil {
+	for first := 0; first < t.Len() && out.err == nil; first += step {
+		end, group := min(t.Len(), first+step), footer.AppendRowGroup()
+		for _, c := range t.Columns {
+			if err := writeChunk(out, group.NextColumnChunk(), properties, c.Slice(first, end)); err != nil {
+				return err
+			}
+		}
+		group.SetNumRows(end - first)
+		if err := group.Finish(0, int16(first/step)); err != nil {
 			return err
 		}
 	}
-	return out.Close()
+	return writeFooter(out, footer)
+}
+
+func writeFooter(out *sink, footer *metadata.FileMetaDataBuilder) error {
+	start := out.Tell()
+	finished, err := footer.Finish()
+	if err == nil {
+		_, err = finished.WriteTo(out, nil)
+	}
+	if err != nil {
+		return err
+	}
+	out.put(binary.LittleEndian.AppendUint32(nil, uint32(out.Tell()-start)))
+	out.put(parquetMagic)
+	out.flush()
+	return nil
 }
 
 func schemaOf(t schemas.Table) (*schema.GroupNode, error) {
@@ -86,28 +108,24 @@ func nodeOf(c schemas.Column) schema.Node {
 	return schema.Must(schema.ListOfWithName(c.Name, element, repetition, -1))
 }
 
-func writeGroup(out *pqfile.Writer, t schemas.Table, first, end int) error {
-	group, err := out.AppendRowGroupChecked()
+func writeChunk(out *sink, chunk *metadata.ColumnChunkMetaDataBuilder, properties *pq.WriterProperties, c schemas.Column) error {
+	codec := properties.Compression()
+	if c.Null == nil && !c.Single && (matrixShape{c.Lists.Rows, c.Lists.Cols}).suits(codec) {
+		return writeMatrix(out, chunk, c.Lists)
+	}
+	pages, err := pqfile.NewPageWriter(out, codec, properties.CompressionLevel(), chunk, -1, -1, properties.Allocator(), false, nil, nil)
 	if err != nil {
 		return err
 	}
-	for _, c := range t.Columns {
-		chunk, err := group.NextColumn()
-		if err != nil {
-			return err
-		}
-		if err := writeChunk(chunk, c.Slice(first, end)); err != nil {
-			return err
-		}
-	}
-	return group.Close()
+	encoder := pqfile.NewColumnChunkWriter(chunk, pages, properties)
+	return cmp.Or(encode(encoder, c), encoder.Close())
 }
 
 type batchWriter[P any] interface {
 	WriteBatch(values []P, definitions, repetitions []int16) (int64, error)
 }
 
-func writeChunk(chunk pqfile.ColumnChunkWriter, c schemas.Column) error {
+func encode(chunk pqfile.ColumnChunkWriter, c schemas.Column) error {
 	switch {
 	case c.Type == schemas.Float:
 		return writeFlat(chunk, c, func(i int) float64 { return c.Floats[i] })
