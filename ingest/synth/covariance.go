@@ -94,22 +94,3 @@ func (c covariance) nodes() dense.Matrix {
 	simd.Scale(math.Sqrt(float64(nodes.Rows)), nodes.Data)
 	return nodes
 }
-
-// draw returns points made of independent numbers of variance 1, one along each axis of the covariance.
-func (c covariance) draw(rows int, next func() float64) dense.Matrix {
-	z := dense.New(rows, c.root.Rows+len(c.diagonal))
-	for i := range z.Data {
-		z.Data[i] = next()
-	}
-	if c.diagonal == nil {
-		x := dense.New(rows, c.root.Cols)
-		dense.Mul(x, 1, z, c.root, 0)
-		return x
-	}
-	for i := range rows {
-		for j, variance := range c.diagonal {
-			z.Row(i)[j] *= math.Sqrt(variance)
-		}
-	}
-	return z
-}

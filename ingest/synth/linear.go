@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/simd"
@@ -134,13 +136,25 @@ func (l Linear) Draw(ctx context.Context, sample Sample) (schemas.Dataset, error
 	return source{m.seen, m.sampler(m.train), m.sampler(m.test), !m.train.equal(m.test), m.step}.draw(ctx, sample)
 }
 
+// sampler makes points of independent numbers of variance 1, one along each axis of the covariance.
 func (m linearModel) sampler(c covariance) sampler {
-	scale := 1.0
-	if m.inputs == Rectangular {
-		scale = math.Sqrt(3)
+	if c.diagonal == nil {
+		return func(rng *rand.Rand, x dense.Matrix, y []float64) {
+			z, points := dense.New(x.Rows, c.root.Rows), dense.New(x.Rows, c.root.Cols)
+			m.inputs.drawStandard(rng, z.Data)
+			dense.Mul(points, 1, z, c.root, 0)
+			m.observe(points, x, y)
+		}
 	}
+	deviations := slices.Clone(c.diagonal)
+	simd.Sqrt(deviations)
 	return func(rng *rand.Rand, x dense.Matrix, y []float64) {
-		m.observe(c.draw(x.Rows, func() float64 { return scale * m.inputs.draw(rng) }), x, y)
+		point := dense.New(1, len(deviations))
+		for i := range y {
+			m.inputs.drawStandard(rng, point.Data)
+			floats.Mul(point.Data, deviations)
+			m.observe(point, x.View(i, 0, 1, x.Cols), y[i:i+1])
+		}
 	}
 }
 

@@ -116,6 +116,19 @@ func (in Inputs) draw(rng *rand.Rand) float64 {
 	return rng.NormFloat64()
 }
 
+// drawStandard fills z with numbers of variance 1.
+func (in Inputs) drawStandard(rng *rand.Rand, z []float64) {
+	if in == Rectangular {
+		for i := range z {
+			z[i] = math.Sqrt(3) * in.draw(rng)
+		}
+		return
+	}
+	for i := range z {
+		z[i] = rng.NormFloat64()
+	}
+}
+
 func checkPositive(flag string, value float64) error {
 	if !(value > 0) || math.IsInf(value, 0) {
 		return fmt.Errorf("--%s is %g; it must be a positive number", flag, value)

@@ -8,7 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// zeros is make([]float64, n), with huge pages for a large matrix. They spare
+const hugePage = 2 << 20
+
+// zeros is make([]float64, n), with huge pages for all but a small matrix. They spare
 // it most page faults and address translations.
 func zeros(n int) []float64 {
 	var data []float64
@@ -17,9 +19,11 @@ func zeros(n int) []float64 {
 	} else {
 		data = lazyZeros(n)
 	}
-	if n >= 1<<19 {
-		_, pages, _ := wholePages(data)
-		_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // only advice
+	if n >= 1<<15 {
+		// The advice takes in the heap on either side, as far as the ends of the huge pages that the matrix touches.
+		start := uintptr(unsafe.Pointer(&data[0]))
+		from, to := start&^(hugePage-1), (start+8*uintptr(n)+hugePage-1)&^(hugePage-1)
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, from, to-from, unix.MADV_HUGEPAGE) // only advice
 	}
 	return data
 }
