@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -18,7 +19,8 @@ const exactRows, groupRows, maxGroups = 1000, 48, 256
 // medianDistance returns the median distance over the pairs of the given rows
 // that differ, or 0 if there are none. The rows come in order, and are shuffled.
 func medianDistance(ctx context.Context, x dense.Matrix, rows []int, l1 bool) (float64, error) {
-	if _, err := newPoints(x); err != nil { // here, while the rows have their own numbers
+	all, err := newPoints(x)
+	if err != nil {
 		return 0, err
 	}
 	ctx, metric := job.Silent(ctx), euclidean
@@ -26,26 +28,32 @@ func medianDistance(ctx context.Context, x dense.Matrix, rows []int, l1 bool) (f
 		metric = manhattan
 	}
 	groups := deal(rows)
-	found := make([][]float64, len(groups))
-	spaces := sync.Pool{New: func() any { return new(dense.New(len(groups[0]), x.Cols)) }}
-	err := parallel.Try(ctx, len(groups), func(g int) error {
-		group := x.View(0, 0, len(groups[g]), x.Cols)
+	size := len(groups[0])
+	found := dense.New(len(groups), size*(size-1)/2) // a short group leaves zeros, which do not count
+	type space struct{ rows, distances dense.Matrix }
+	spaces := sync.Pool{New: func() any { return &space{distances: dense.New(size, size)} }}
+	err = parallel.Try(ctx, len(groups), func(g int) error {
+		room, n := spaces.Get().(*space), len(groups[g])
+		defer spaces.Put(room)
+		group := points{x.View(0, 0, n, x.Cols), all.squares[:n]}
 		if len(groups) > 1 || rows[len(rows)-1] >= len(rows) { // they are not simply the first rows
-			space := spaces.Get().(*dense.Matrix)
-			defer spaces.Put(space)
-			group = space.View(0, 0, group.Rows, x.Cols)
+			if room.rows.Empty() {
+				room.rows = dense.New(size, x.Cols)
+			}
+			group = points{room.rows.View(0, 0, n, x.Cols), make([]float64, n)}
 			for i, row := range groups[g] {
 				copy(group.Row(i), x.Row(row))
+				group.squares[i] = all.squares[row]
 			}
 		}
-		d, err := evaluate(ctx, metric, group, group, true)
-		found[g] = d.Data[:0]
-		for i := range d.Rows {
-			found[g] = append(found[g], d.Row(i)[:i]...)
+		d, distances := room.distances.View(0, 0, n, n), found.Row(g)[:0]
+		err := metric(ctx, pairs{group, group, d, true})
+		for i := range n {
+			distances = append(distances, d.Row(i)[:i]...)
 		}
 		return err
 	})
-	if m := positiveMedian(slices.Concat(found...)); m > 0 || err != nil {
+	if m := positiveMedian(found.Data); m > 0 || err != nil {
 		return m, err
 	}
 	// Nearly all the rows are one row, so its distances are the pairs that differ.
@@ -80,25 +88,32 @@ func positiveMedian(values []float64) float64 {
 
 // partitionAt moves the k smallest values to the front, and the next to index k (Hoare's selection).
 func partitionAt(values []float64, k int) {
-	for low, high := 0, len(values)-1; low < high; {
-		pivot, i, j := values[k], low, high
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
+	for {
+		a, b, c := values[0], values[k], values[len(values)-1]
+		pivot := max(min(a, b), min(max(a, b), c))
+		below := moveBelow(values, pivot)
+		if k < below {
+			values = values[:below]
+			continue
+		}
+		if below == 0 { // only then need the values that equal the pivot be set apart
+			if below = moveBelow(values, math.Nextafter(pivot, math.Inf(1))); k < below {
+				return
 			}
 		}
-		if j < k {
-			low = i
-		}
-		if k < i {
-			high = j
-		}
+		values, k = values[below:], k-below
 	}
+}
+
+// moveBelow moves the values under a bound to the front, and counts them. It has no branch to mispredict.
+func moveBelow(values []float64, bound float64) (count int) {
+	for i, v := range values {
+		values[i], values[count] = values[count], v
+		var under int
+		if v < bound {
+			under = 1
+		}
+		count += under
+	}
+	return count
 }

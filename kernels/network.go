@@ -106,40 +106,24 @@ func (r run) addBias(l int, theta angles) {
 	}
 }
 
-// relu carries the angle, and t = T over the two lengths, through the layers. The activation is
-//
-//	cos θ ← (sin θ + (π − θ) cos θ)/π,   t ← (1 − θ/π) t    (Cho and Saul 2009)
+// relu carries the angle through the layers, and t = T − S over the two lengths.
 func (n network) relu(r run, theta angles, space *scratch) {
-	minus, plus := theta.minus[:r.count], theta.plus[:r.count]
-	sin, cos, angle, t := space[1][:r.count], space[2][:r.count], space[3][:r.count], space[4][:r.count]
-	for k := range minus {
-		sin[k], cos[k] = minus[k]*plus[k], (plus[k]-minus[k])/2
-	}
-	copy(t, cos)
+	t := space[1][:r.count]
+	clear(t)
 	for l := 1; l <= n.layers; l++ {
-		simd.Sqrt(sin)
-		simd.Atan2(angle, sin, cos)
-		for k, a := range angle {
-			minus[k] = math.Abs(minus[k] - (sin[k]-a*cos[k])*(1/math.Pi)) // rounding may take 0 below 0
-			plus[k] = 2 - minus[k]
-			t[k] *= 1 - a*(1/math.Pi)
-		}
+		simd.ReLU(theta.minus, theta.plus, t)
 		if n.bias > 0 {
 			r.addBias(l, theta)
-		}
-		weights := r.a[l].weights[r.i]
-		for k, other := range r.others(r.b[l].weights) {
-			sin[k], cos[k] = minus[k]*plus[k], 1-minus[k]
-			t[k] = cos[k] + weights*other*t[k]
+			simd.Multiply(r.a[l].weights[r.i], r.others(r.b[l].weights), t)
 		}
 	}
-	if !n.tangent {
-		t = cos
+	out := theta.minus
+	simd.Axpy(-1, theta.plus, out)
+	simd.Scale(-0.5, out) // cos θ
+	if n.tangent {
+		simd.Axpy(1, t, out)
 	}
-	length := r.a[n.layers].length[r.i]
-	for k, other := range r.others(r.b[n.layers].length) {
-		minus[k] = length * other * t[k]
-	}
+	simd.Multiply(r.a[n.layers].length[r.i], r.others(r.b[n.layers].length), out)
 }
 
 // erf carries S and T through the layers. With s and s′ the squared lengths, the activation is

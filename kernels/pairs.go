@@ -47,7 +47,7 @@ func overflows(v float64) bool { return !(v <= largestSquare) }
 type pairs struct {
 	a, b points
 	out  dense.Matrix
-	// symmetric says that b is a, and that only the lower triangle is wanted.
+	// symmetric says that b is a, so the lower triangle is computed and mirrored.
 	symmetric bool
 }
 
@@ -64,9 +64,6 @@ func evaluate(ctx context.Context, fill func(context.Context, pairs) error, a, b
 	p.out = dense.New(a.Rows, b.Rows)
 	if err := fill(ctx, p); err != nil {
 		return dense.Matrix{}, err
-	}
-	if symmetric {
-		dense.MirrorLower(p.out)
 	}
 	return p.out, nil
 }
@@ -93,7 +90,11 @@ func (p pairs) products(ctx context.Context, then finish) error {
 
 // sums hands then, for every pair, the sum over the features of what the tile computes.
 func (p pairs) sums(ctx context.Context, tile func(cols int) simd.TileFunc, then finish) error {
-	return dense.PairThen(ctx, p.out, p.a.Matrix, p.b.T(), p.symmetric, tile, p.byRuns(ctx, then))
+	err := dense.PairThen(ctx, p.out, p.a.Matrix, p.b.T(), p.symmetric, tile, p.byRuns(ctx, then))
+	if p.symmetric && err == nil {
+		dense.MirrorLower(p.out)
+	}
+	return err
 }
 
 // byRuns cuts blocks into runs, and reports the progress.

@@ -87,7 +87,7 @@ type region struct{ row, col, rows, cols int }
 const threadWork = 1 << 19
 
 func (p product) run() {
-	if p.c.Cols <= blockCols && p.work() < 2*threadWork {
+	if p.work() < 2*threadWork {
 		p.compute(region{0, 0, p.c.Rows, p.c.Cols})
 		return
 	}
@@ -119,6 +119,9 @@ func (p *product) regions() []region {
 	if p.c.Empty() {
 		return nil
 	}
+	if p.beta == 0 && p.a.cols <= shallow && p.c.Rows >= 4*threads*bandRows && p.c.Cols > 4*blockCols {
+		return p.bands()
+	}
 	across := ceilDiv(p.c.Cols, blockCols)
 	down := max(ceilDiv(p.c.Rows, blockRows), min(ceilDiv(wanted, across), p.c.Rows/256))
 	if across*down < wanted {
@@ -136,6 +139,21 @@ func (p *product) regions() []region {
 		for row := first; row < p.c.Rows; row += rows {
 			regions = append(regions, region{row, col, min(rows, p.c.Rows-row), min(cols, p.c.Cols-col)})
 		}
+	}
+	return regions
+}
+
+// A product as shallow as this takes longer to store than to compute.
+const shallow, bandRows = 64, 96
+
+// bands cuts c into whole rows, longest first. A thread then fills each new page while it is still in cache from being cleared.
+func (p *product) bands() (regions []region) {
+	for row := (p.c.Rows - 1) / bandRows * bandRows; row >= 0; row -= bandRows {
+		band := region{row, 0, min(bandRows, p.c.Rows-row), p.c.Cols}
+		if p.lower {
+			band.cols = min(band.cols, row+band.rows)
+		}
+		regions = append(regions, band)
 	}
 	return regions
 }

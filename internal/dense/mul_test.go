@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -92,8 +93,9 @@ func TestMulSquaredMatchesTheDefinition(t *testing.T) {
 }
 
 func TestMulThenHandsOverEachEntryOnceAndIgnoresOldValues(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // the last shape is then large enough to go by bands
 	rng := rand.New(rand.NewPCG(2, 0))
-	for _, shape := range shapes {
+	for _, shape := range append(shapes, [3]int{1001, 970, 2}) {
 		m, n, k := shape[0], shape[1], shape[2]
 		a, b := densetest.Random(t, rng, m, k), densetest.Random(t, rng, k, n)
 		for form, mul := range []func(context.Context, dense.Matrix, dense.Operand, dense.Operand, dense.BlockFunc) error{dense.MulThen, mulLowerThen} {

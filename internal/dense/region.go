@@ -26,14 +26,17 @@ type workspace struct {
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func (p *product) compute(r region) {
-	if r.rows == 0 || r.cols == 0 {
-		return
+	for col := r.col; col < r.col+r.cols && r.rows > 0; col += blockCols {
+		p.block(region{r.row, col, r.rows, min(blockCols, r.col+r.cols-col)})
 	}
+}
+
+func (p *product) block(r region) {
 	if p.a.cols == 0 { // an empty sum is one product of zeros
 		zero, q := make([]float64, 1), *p
 		q.a, q.b = factor{zero, p.c.Rows, 1, 0, 1}, factor{zero, 1, p.c.Cols, 1, 0}
 		q.taken = nil
-		q.compute(r)
+		q.block(r)
 		return
 	}
 	w := workspaces.Get().(*workspace)
@@ -51,7 +54,9 @@ func (p *product) compute(r region) {
 		for row := r.row; row < r.row+r.rows; row += stripRows {
 			strip := region{row, r.col, min(stripRows, r.row+r.rows-row), r.cols}
 			if p.lower {
-				strip.cols = min(r.cols, row+strip.rows-r.col)
+				if strip.cols = min(r.cols, row+strip.rows-r.col); strip.cols <= 0 {
+					continue
+				}
 			}
 			p.strip(w, strip, p.a.view(row, from, strip.rows, depth), b, beta)
 			if p.then != nil && from+depth == p.a.cols {

@@ -16,8 +16,8 @@ func MulSymmetric(c, a, b Matrix) {
 		end := start + rows
 		add := func(part factor, from int, beta float64) {
 			p := product{c: c.View(start, 0, rows, c.Cols), a: part, b: b.View(from, 0, part.cols, b.Cols).factor(), alpha: 1, beta: beta, tile: simd.Tile}
-			for col := 0; col < c.Cols && part.cols > 0; col += blockCols {
-				p.compute(region{0, col, rows, min(blockCols, c.Cols-col)})
+			if part.cols > 0 {
+				p.compute(region{0, 0, rows, c.Cols})
 			}
 		}
 		w := workspaces.Get().(*workspace)

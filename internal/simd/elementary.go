@@ -8,12 +8,14 @@ import "math"
 type functions struct {
 	exp, sqrt         func(x []float64)
 	atan2             func(angle, y, x []float64)
+	relu              func(minus, plus, t []float64)
+	multiply          func(alpha float64, x, y []float64)
 	squaredDistance   func(a float64, x []float64, b float64, y []float64) float64
 	absolute, squared [3]TileFunc
 }
 
 var (
-	plainFunctions = functions{expGo, sqrtGo, atan2Go, squaredDistanceGo, differenceTilesGo(false), differenceTilesGo(true)}
+	plainFunctions = functions{expGo, sqrtGo, atan2Go, reluGo, multiplyGo, squaredDistanceGo, differenceTilesGo(false), differenceTilesGo(true)}
 	elementary     = functionsFor(Active)
 )
 
@@ -29,6 +31,14 @@ func Sqrt(x []float64) { elementary.sqrt(x) }
 
 // Atan2 sets each angle to that of the point (x, y), which is finite and not the origin.
 func Atan2(angle, y, x []float64) { elementary.atan2(angle, y[:len(angle)], x[:len(angle)]) }
+
+// ReLU carries angles θ, held as 1 − cos θ and 1 + cos θ, and their tangent kernels through a ReLU (Cho and Saul 2009):
+//
+//	t ← (t + cos θ)(1 − θ/π),   cos θ ← (sin θ + (π − θ) cos θ)/π
+func ReLU(minus, plus, t []float64) { elementary.relu(minus, plus[:len(minus)], t[:len(minus)]) }
+
+// Multiply sets yᵢ to (alpha·xᵢ)·yᵢ. y is at least as long as x.
+func Multiply(alpha float64, x, y []float64) { elementary.multiply(alpha, x, y[:len(x)]) }
 
 // SquaredDistance returns Σ (a·xᵢ − b·yᵢ)². It rounds each product, so that it
 // is symmetric and equal vectors give exactly 0.
@@ -53,6 +63,21 @@ func sqrtGo(x []float64) {
 func atan2Go(angle, y, x []float64) {
 	for i := range angle {
 		angle[i] = math.Atan2(y[i], x[i])
+	}
+}
+
+func reluGo(minus, plus, t []float64) {
+	for i, m := range minus {
+		sin, cos := math.Sqrt(m*plus[i]), (plus[i]-m)/2
+		angle := math.Atan2(sin, cos)
+		minus[i] = math.Abs(m - (sin-angle*cos)*(1/math.Pi)) // rounding may take 0 below 0
+		plus[i], t[i] = 2-minus[i], (t[i]+cos)*(1-angle*(1/math.Pi))
+	}
+}
+
+func multiplyGo(alpha float64, x, y []float64) {
+	for i, v := range x {
+		y[i] *= alpha * v
 	}
 }
 

@@ -23,6 +23,18 @@ func atan2AVX2(angle []float64, y []float64, x []float64)
 func atan2AVX512(angle []float64, y []float64, x []float64)
 
 //go:noescape
+func reluAVX2(minus []float64, plus []float64, t []float64)
+
+//go:noescape
+func reluAVX512(minus []float64, plus []float64, t []float64)
+
+//go:noescape
+func multiplyAVX2(alpha float64, x []float64, y []float64)
+
+//go:noescape
+func multiplyAVX512(alpha float64, x []float64, y []float64)
+
+//go:noescape
 func squaredDistanceAVX2(a float64, x []float64, b float64, y []float64) float64
 
 //go:noescape

@@ -59,6 +59,38 @@ func TestAtan2MatchesMath(t *testing.T) {
 	})
 }
 
+func TestReLUMatchesTheArcCosineKernel(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, f functions, rng *rand.Rand) {
+		angles := []float64{0, math.Pi / 2, math.Pi}
+		for range 1000 {
+			angles = append(angles, math.Pi*rng.Float64())
+		}
+		var minus, plus []float64
+		for _, theta := range angles {
+			sin, cos := math.Sincos(theta / 2)
+			minus, plus = append(minus, 2*sin*sin), append(plus, 2*cos*cos)
+		}
+		tangent := slices.Repeat([]float64{3}, len(angles))
+		f.relu(minus, plus, tangent)
+		for i, theta := range angles {
+			sin, cos := math.Sincos(theta)
+			next := (sin + (math.Pi-theta)*cos) / math.Pi
+			if !(math.Abs(minus[i]-(1-next))+math.Abs(plus[i]-(1+next))+math.Abs(tangent[i]-(3+cos)*(1-theta/math.Pi)) < 4e-15) {
+				t.Fatalf("the angle %v gave 1 − cos = %v, 1 + cos = %v and t = %v", theta, minus[i], plus[i], tangent[i])
+			}
+		}
+	})
+}
+
+func TestMultiply(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, f functions, _ *rand.Rand) {
+		x, y := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}, slices.Repeat([]float64{-3}, 10)
+		if f.multiply(2, x, y[:9]); !slices.Equal(y, []float64{-6, -12, -18, -24, -30, -36, -42, -48, -54, -3}) {
+			t.Errorf("got %v", y)
+		}
+	})
+}
+
 func TestFunctionsKeepToTheirSliceAndRoundAlikeThroughout(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, f functions, rng *rand.Rand) {
 		for n := range 20 {

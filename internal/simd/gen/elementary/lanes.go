@@ -80,6 +80,10 @@ func (l lanes) mulAdd(a reg.VecVirtual, b, c Op) reg.VecVirtual {
 	return out
 }
 
+func (l lanes) abs(x reg.VecVirtual) reg.VecVirtual {
+	return l.apply(VANDPD, x, constant(math.Float64frombits(1<<63-1)))
+}
+
 func (l lanes) polynomial(coefficients []float64, x reg.VecVirtual) reg.VecVirtual {
 	last := len(coefficients) - 1
 	sum := l.Load(constant(coefficients[last]))

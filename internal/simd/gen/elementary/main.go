@@ -1,5 +1,5 @@
-// Command elementary writes the exponential, the square root, the arctangent
-// and the squared distance. Each takes slices of any length.
+// Command elementary writes the exponential, the square root, the arctangent,
+// a ReLU layer, a scaled product and the squared distance. Each takes slices of any length.
 package main
 
 import (
@@ -7,11 +7,12 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // reads as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // reads as assembly
+	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
 )
 
-func main() { isa.Generate(exp, sqrt, atan2, squaredDistance) }
+func main() { isa.Generate(exp, sqrt, atan2, relu, multiply, squaredDistance) }
 
 // The polynomials are Taylor series economised with Chebyshev polynomials, lowest power first.
 var (
@@ -56,23 +57,50 @@ func sqrt(s isa.Set) {
 	isa.Return()
 }
 
-// atan2 folds the point into the first octant, and turns it by π/4 if it lies
-// past π/8, so that one division and one short series serve the whole circle.
 func atan2(s isa.Set) {
 	s.Function("atan2", "func(angle, y, x []float64)")
 	each(s, []string{"angle", "y", "x"}, func(l lanes) {
-		y, x, sign := l.load(1), l.load(2), constant(math.Copysign(0, -1))
-		magnitude := constant(math.Float64frombits(1<<63 - 1))
-		up, along := l.apply(VANDPD, y, magnitude), l.apply(VANDPD, x, magnitude)
-		low, high := l.apply(VMINPD, up, along), l.apply(VMAXPD, up, along)
-		turned := l.less(l.apply(VMULPD, high, constant(math.Sqrt2-1)), low)
-		z := l.apply(VDIVPD, l.choose(turned, l.apply(VSUBPD, low, high), low), l.choose(turned, l.apply(VADDPD, low, high), high))
-		square := l.apply(VMULPD, z, z)
-		angle := l.mulAdd(l.apply(VMULPD, l.polynomial(atanSeries, square), square), z, z)
-		angle = l.choose(turned, l.apply(VADDPD, angle, constant(math.Pi/4)), angle)
-		angle = l.choose(l.less(along, up), l.apply(VSUBPD, l.Load(constant(math.Pi/2)), angle), angle)
-		angle = l.choose(l.less(x, constant(0)), l.apply(VSUBPD, l.Load(constant(math.Pi)), angle), angle)
-		l.store(0, l.apply(VORPD, angle, l.apply(VANDPD, y, sign)))
+		y := l.load(1)
+		l.store(0, l.apply(VORPD, l.angle(l.abs(y), l.load(2)), l.apply(VANDPD, y, constant(math.Copysign(0, -1)))))
+	})
+	isa.Return()
+}
+
+// angle is atan2 for a point that is not below the axis. It folds the point into the first octant, and
+// turns it by π/4 if it lies past π/8, so that one division and one short series serve throughout.
+func (l lanes) angle(up, x reg.VecVirtual) reg.VecVirtual {
+	along := l.abs(x)
+	low, high := l.apply(VMINPD, up, along), l.apply(VMAXPD, up, along)
+	turned := l.less(l.apply(VMULPD, high, constant(math.Sqrt2-1)), low)
+	z := l.apply(VDIVPD, l.choose(turned, l.apply(VSUBPD, low, high), low), l.choose(turned, l.apply(VADDPD, low, high), high))
+	square := l.apply(VMULPD, z, z)
+	angle := l.mulAdd(l.apply(VMULPD, l.polynomial(atanSeries, square), square), z, z)
+	angle = l.choose(turned, l.apply(VADDPD, angle, constant(math.Pi/4)), angle)
+	angle = l.choose(l.less(along, up), l.apply(VSUBPD, l.Load(constant(math.Pi/2)), angle), angle)
+	return l.choose(l.less(x, constant(0)), l.apply(VSUBPD, l.Load(constant(math.Pi)), angle), angle)
+}
+
+func relu(s isa.Set) {
+	s.Function("relu", "func(minus, plus, t []float64)")
+	each(s, []string{"minus", "plus", "t"}, func(l lanes) {
+		minus, plus := l.load(0), l.load(1)
+		sin, cos := l.apply(VMULPD, minus, plus), l.apply(VMULPD, l.apply(VSUBPD, plus, minus), constant(0.5))
+		VSQRTPD(sin, sin)
+		angle := l.angle(sin, cos)
+		VFNMADD231PD(angle, cos, sin)
+		minus = l.abs(l.mulAdd(sin, constant(-1/math.Pi), minus))
+		l.store(0, minus)
+		l.store(1, l.apply(VSUBPD, l.Load(constant(2)), minus))
+		l.store(2, l.apply(VMULPD, l.apply(VADDPD, l.load(2), cos), l.mulAdd(angle, constant(-1/math.Pi), constant(1))))
+	})
+	isa.Return()
+}
+
+func multiply(s isa.Set) {
+	s.Function("multiply", "func(alpha float64, x, y []float64)")
+	alpha := s.Broadcast(isa.Scalar("alpha"))
+	each(s, []string{"x", "y"}, func(l lanes) {
+		l.store(1, l.apply(VMULPD, l.apply(VMULPD, l.load(0), alpha), l.load(1)))
 	})
 	isa.Return()
 }
