@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
 )
 
 // Gram is points with the kernel's value on every pair of them.
@@ -91,7 +93,7 @@ func (g Gram) Validate() error {
 
 // checkSymmetric allows K(i, j) and K(j, i) to differ in the latter half of their digits, on the scale √(Kᵢᵢ Kⱼⱼ).
 func (g Gram) checkSymmetric() error {
-	const block = 64
+	const block = 32
 	k, tolerance := g.K, 0x1p-26
 	if g.Single {
 		tolerance = 0x1p-12
@@ -102,12 +104,20 @@ func (g Gram) checkSymmetric() error {
 	}
 	return parallel.Try(context.Background(), (k.Rows+block-1)/block, func(b int) error {
 		top, bottom := b*block, min(k.Rows, (b+1)*block)
-		for j := range bottom {
-			for offset, upper := range k.Row(j)[top:bottom] {
-				i := top + offset
-				if lower := k.At(i, j); lower != upper && math.Abs(lower-upper) > scale[i]*scale[j] {
-					return fmt.Errorf(`the matrix "k" is not symmetric: entry %d of row %d is %g, and entry %d of row %d is %g; %s`,
-						i+1, j+1, upper, j+1, i+1, lower, realign)
+		mirror := dense.New(block, block)
+		for left := 0; left < bottom; left += block {
+			width := min(block, bottom-left)
+			simd.Transpose(mirror.Data, block, k.Data[left*k.Stride+top:], k.Stride, width, bottom-top)
+			for i := top; i < bottom; i++ {
+				lower, upper := k.Row(i)[left:][:width], mirror.Row(i - top)[:width]
+				if simd.Identical(lower, upper) {
+					continue
+				}
+				for n, v := range lower {
+					if j := left + n; math.Abs(v-upper[n]) > scale[i]*scale[j] {
+						return fmt.Errorf(`the matrix "k" is not symmetric: entry %d of row %d is %g, and entry %d of row %d is %g; %s`,
+							i+1, j+1, upper[n], j+1, i+1, v, realign)
+					}
 				}
 			}
 		}

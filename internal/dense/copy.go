@@ -14,6 +14,13 @@ func Copy(dst, src Matrix) {
 	parallel.Rows(src.Rows, src.Cols, func(i int) { copy(dst.Row(i), src.Row(i)) })
 }
 
+// Clear sets m to zeros.
+func (m Matrix) Clear() {
+	for i := range m.Rows {
+		clear(m.Row(i))
+	}
+}
+
 // Take returns a copy of the given rows and columns of m, in the given order.
 // A nil list takes them all.
 func (m Matrix) Take(rows, cols []int) Matrix {

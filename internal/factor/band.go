@@ -33,8 +33,14 @@ func reduceToBand(a, carried dense.Matrix, report reporter) (band, error) {
 	n := a.Rows
 	r := reduction{a: a, carried: carried, band: newBand(n)}
 	if n > width {
-		r.u, r.tall, r.x, r.vwv = dense.New(width, n), dense.New(n, width), dense.New(n, width), dense.New(n, 3*width)
-		r.small, r.carriedSmall = dense.New(width, width), dense.New(carried.Rows, width)
+		room, release := spareReductions.Borrow(6*n+width+carried.Rows, width)
+		defer release()
+		cut := func(rows, cols int) (m dense.Matrix) {
+			m, room.Data = dense.Wrap(rows, cols, room.Data), room.Data[rows*cols:]
+			return m
+		}
+		r.u, r.tall, r.x, r.vwv = cut(width, n), cut(n, width), cut(n, width), cut(n, 3*width)
+		r.small, r.carriedSmall = cut(width, width), cut(carried.Rows, width)
 	}
 	r.factorPanel(0)
 	for from := width; from < n; from += width {
@@ -45,6 +51,8 @@ func reduceToBand(a, carried dense.Matrix, report reporter) (band, error) {
 	}
 	return r.band, nil
 }
+
+var spareReductions, spareReflections dense.Spare
 
 type reduction struct {
 	a, carried dense.Matrix
@@ -156,7 +164,9 @@ func applyBandReflections(x, a dense.Matrix, forward bool, report reporter) erro
 		return nil
 	}
 	size := width * min(4, 1+x.Rows/768)
-	us, vs, s := dense.New(size, n), dense.New(size, n), dense.New(size, size)
+	room, release := spareReflections.Borrow(2*size, n)
+	defer release()
+	us, vs, s := room.View(0, 0, size, n), room.View(size, 0, size, n), dense.New(size, size)
 	scratch := dense.New(min(batch, x.Rows), size)
 	blocks := (count + size - 1) / size
 	for step := range blocks {

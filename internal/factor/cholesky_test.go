@@ -89,7 +89,8 @@ func TestShiftedSolver(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		x, definite, err := solver.Solve(t.Context(), shifts, y)
+		x := densetest.Random(t, rng, len(shifts)*cols, n)
+		definite, err := solver.Solve(t.Context(), x, shifts, y)
 		if err != nil || !slices.Equal(definite, []bool{true, false, true, true}) {
 			t.Fatalf("%d rows: definite is %v, error %v", n, definite, err)
 		}

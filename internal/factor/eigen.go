@@ -7,8 +7,8 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 )
 
-// Eigen returns the eigenvalues of the symmetric matrix a, largest first, and
-// their eigenvectors, one a row. It destroys a.
+// Eigen returns the eigenvalues of the symmetric matrix that has a's lower triangle,
+// largest first, and their eigenvectors, one a row. It destroys a.
 func Eigen(ctx context.Context, a dense.Matrix) (values []float64, vectors dense.Matrix, err error) {
 	n := a.Rows
 	scale, err := normaliseLower(ctx, a)

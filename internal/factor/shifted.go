@@ -3,7 +3,6 @@ package factor
 import (
 	"context"
 	"math"
-	"sync"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
@@ -15,10 +14,9 @@ import (
 type ShiftedSolver struct {
 	reflections dense.Matrix
 	band        band
-	scale       float64
 }
 
-// NewShiftedSolver reduces the symmetric matrix a, which it overwrites and keeps.
+// NewShiftedSolver reduces the symmetric matrix that has a's lower triangle. It overwrites a, and keeps it.
 func NewShiftedSolver(ctx context.Context, a dense.Matrix) (*ShiftedSolver, error) {
 	scale, err := normaliseLower(ctx, a)
 	if err != nil {
@@ -30,88 +28,96 @@ func NewShiftedSolver(ctx context.Context, a dense.Matrix) (*ShiftedSolver, erro
 	if err != nil {
 		return nil, err
 	}
-	return &ShiftedSolver{a, band, scale}, nil
+	simd.Scale(scale, band.data)
+	return &ShiftedSolver{a, band}, nil
 }
 
-// Solve returns the solutions as rows: with C columns in y, those for
+var spareFactors, spareSides dense.Spare
+
+// Solve writes the solutions as rows: with C columns in y, those for
 // shifts[s] are rows sC to (s+1)C of x. Where a + λI is not positive
 // definite, definite[s] is false and the solution is zero.
-func (s *ShiftedSolver) Solve(ctx context.Context, shifts []float64, y dense.Matrix) (x dense.Matrix, definite []bool, err error) {
+func (s *ShiftedSolver) Solve(ctx context.Context, x dense.Matrix, shifts []float64, y dense.Matrix) (definite []bool, err error) {
 	n, targets := y.Rows, y.Transposed()
 	cancelled := func(float64) error { return ctx.Err() }
 	if err := applyBandReflections(targets, s.reflections, true, cancelled); err != nil {
-		return dense.Matrix{}, nil, err
+		return nil, err
 	}
-	solutions, definite := dense.New(len(shifts)*y.Cols, n), make([]bool, len(shifts))
+	definite = make([]bool, len(shifts))
 	padded := (n + simd.TileRows - 1) / simd.TileRows * simd.TileRows
-	scratches := sync.Pool{New: func() any {
-		return &[2]dense.Matrix{dense.New(width+padded, 2*width+1), dense.New(padded, simd.TileCols)}
-	}}
 	err = parallel.Try(ctx, len(shifts), func(k int) error {
-		scratch := scratches.Get().(*[2]dense.Matrix)
-		defer scratches.Put(scratch)
-		l := bandFactor(scratch[0])
-		ok := s.factorBand(shifts[k], l)
-		for c := 0; ok && c < y.Cols; c += simd.TileCols {
-			sides := solutions.View(k*y.Cols+c, 0, min(simd.TileCols, y.Cols-c), n)
-			dense.Copy(sides, targets.View(c, 0, sides.Rows, n))
-			l.solve(sides, scratch[1])
+		room, release := spareFactors.Borrow(1, (width+padded)*factorStride)
+		defer release()
+		packed, release := spareSides.Borrow(1, padded*simd.TileCols)
+		defer release()
+		l := bandFactor(dense.Wrap(width+padded, factorStride, room.Data))
+		definite[k] = s.factorBand(shifts[k], l)
+		for c := 0; c < y.Cols; c += simd.TileCols {
+			sides := x.View(k*y.Cols+c, 0, min(simd.TileCols, y.Cols-c), n)
+			if definite[k] {
+				l.solve(sides, targets.View(c, 0, sides.Rows, n), dense.Wrap(padded, simd.TileCols, packed.Data))
+			} else {
+				sides.Clear()
+			}
 		}
-		definite[k] = ok
 		return nil
 	})
-	if err == nil {
-		err = applyBandReflections(solutions, s.reflections, false, cancelled)
-	}
 	if err != nil {
-		return dense.Matrix{}, nil, err
+		return nil, err
 	}
-	return solutions, definite, nil
+	return definite, applyBandReflections(x, s.reflections, false, cancelled)
 }
 
-// bandFactor is a Cholesky factor, with width zeros above it and to its right,
-// which give every update the same shape. The identity pads it to whole tiles.
+// bandFactor is a Cholesky factor, a column to a row, from the diagonal down. Zeros follow each column, and width
+// columns of zeros come first, which gives every update the same shape. The identity pads it to whole tiles.
 type bandFactor dense.Matrix
 
-// column returns column i from the diagonal down.
-func (l bandFactor) column(i int) []float64 { return dense.Matrix(l).Row(width + i)[:width+1] }
+const factorStride = 2*width + 1
 
-// row copies out the entries of row i left of the diagonal. It returns their columns from row i down, l.Stride−1 apart.
-func (l bandFactor) row(i int, entries *simd.Short) []float64 {
-	earlier := l.Data[i*l.Stride+width:]
-	for j := range entries {
-		entries[j] = earlier[j*(l.Stride-1)]
-	}
-	return earlier
-}
+// from returns the entries of column j from row i down. Those of the next column lie factorStride−1 further on.
+func (l bandFactor) from(i, j int) []float64 { return l.Data[(width+j)*factorStride+i-j:] }
 
-// factorBand factors the band plus shift·I into l, or reports that it is not positive definite.
+// factorBand factors the band plus shift·I into l, a tile's height of columns at a time, or reports that it is not positive definite.
 func (s *ShiftedSolver) factorBand(shift float64, l bandFactor) bool {
-	var entries, update simd.Short
-	for i := range s.band.n {
-		simd.CombineRows(&update, &entries, l.row(i, &entries), l.Stride-1)
-		column := l.column(i)
-		copy(column, s.band.from(i, i))
-		simd.Scale(s.scale, column)
-		column[0] += shift
-		simd.Axpy(-1, update[:], column)
-		if !(column[0] > 0) {
-			return false
+	const across = factorStride - 1
+	clear(l.Data[:width*factorStride])
+	for first := 0; first < l.Rows-width; first += simd.TileRows {
+		end := first + simd.TileRows
+		clear(l.from(first, first)[:simd.TileRows*factorStride])
+		for j := first; j < end; j++ {
+			if column := l.from(j, j); j < s.band.n {
+				copy(column[:width+1], s.band.from(j, j))
+				column[0] += shift
+			} else {
+				column[0] = 1
+			}
 		}
-		simd.Scale(1/math.Sqrt(column[0]), column)
-	}
-	for i := s.band.n; i < l.Rows-width; i++ {
-		l.column(i)[0] = 1
+		// Above the diagonal the tiles spill into the far end of the zeros, which nothing reads.
+		for i := first; i < first+width; i += simd.TileCols {
+			reach := i - width // the first column that reaches row i
+			simd.Tile(simd.TileCols)(first-reach, &l.from(first, reach)[0], 1, across, 0, &l.from(i, reach)[0], across, &l.from(i, first)[0], across, -1, 1)
+		}
+		for j := first; j < end; j++ {
+			column := l.from(j, j)
+			if !(column[0] > 0) {
+				return false
+			}
+			column[0] = math.Sqrt(column[0])
+			simd.Scale(1/column[0], column[1:width+1])
+			for later := j + 1; later < end; later++ {
+				simd.Axpy(-column[later-j], column[later-j:][:width], l.from(later, later))
+			}
+		}
 	}
 	return true
 }
 
-// solve sets each row x of sides to (LLᵀ)⁻¹x. It takes them side by side in the
+// solve sets each row of sides to (LLᵀ)⁻¹ times that of targets. It takes them side by side in the
 // scratch x, which is a tile wide. Lᵀ is a lower triangle read from its end backwards.
-func (l bandFactor) solve(sides, x dense.Matrix) {
+func (l bandFactor) solve(sides, targets, x dense.Matrix) {
 	clear(x.Data)
 	used := x.View(0, 0, sides.Cols, sides.Rows)
-	dense.Transpose(used, sides)
+	dense.Transpose(used, targets)
 	l.substitute(x, sides.Rows, width*l.Stride, 1, l.Stride-1)
 	dense.ReverseRows(x)
 	l.substitute(x, sides.Rows, (l.Rows-1)*l.Stride, 1-l.Stride, -1)

@@ -1,5 +1,10 @@
 package simd
 
+import (
+	"bytes"
+	"unsafe"
+)
+
 //go:generate go run -C gen ./move -out ../move_amd64.s -stubs ../move_amd64.go -pkg simd
 
 // Prefetch asks for x to be brought into the cache, and does not wait.
@@ -8,6 +13,14 @@ func Prefetch(x []float64) {
 		active.prefetch(x)
 	}
 }
+
+// Bytes returns the memory that holds the values.
+func Bytes[T float64 | int64 | bool](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
+// Identical reports whether x and y have the same bits.
+func Identical(x, y []float64) bool { return bytes.Equal(Bytes(x), Bytes(y)) }
 
 // CopyBlock sets dst[i·dstRow + j] = src[i·srcRow + j] for i < rows and j < cols.
 func CopyBlock(dst []float64, dstRow int, src []float64, srcRow, rows, cols int) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/simd"
 )
 
 // The library spends three times as long on a list's levels, one for each number, as it takes to move the numbers.
@@ -71,7 +72,7 @@ func writeMatrix(out *sink, chunk *metadata.ColumnChunkMetaDataBuilder, m dense.
 		}
 		out.put(preface)
 		for i := first; i < min(m.Rows, first+step); i++ {
-			out.put(bytesOf(m.Row(i)))
+			out.put(simd.Bytes(m.Row(i)))
 		}
 		pages++
 	}
@@ -132,7 +133,7 @@ func (r *matrixReader) readPage() error {
 		return err
 	}
 	r.at += int64(len(r.preface))
-	n, err := r.data.ReadAt(bytesOf(r.page), r.at)
+	n, err := r.data.ReadAt(simd.Bytes(r.page), r.at)
 	r.at, r.left.rows, r.unread = r.at+int64(n), r.left.rows-rows, r.page
 	return err
 }

@@ -3,9 +3,9 @@ package parquet
 import (
 	"context"
 	"slices"
-	"unsafe"
 
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -75,17 +75,13 @@ func (p *pass) close() {
 
 // transfer reads or writes a column's rows from first on. In the file, eight bytes for each of all the rows are followed by their null marks.
 func transfer(move func([]byte, int64) (int, error), c schemas.Column, start int64, first, rows int) error {
-	values := bytesOf(c.Floats)
+	values := simd.Bytes(c.Floats)
 	if c.Type == schemas.Int {
-		values = bytesOf(c.Ints)
+		values = simd.Bytes(c.Ints)
 	}
 	_, err := move(values, start+8*int64(first))
 	if err == nil && c.Null != nil {
-		_, err = move(bytesOf(c.Null), start+8*int64(rows)+int64(first))
+		_, err = move(simd.Bytes(c.Null), start+8*int64(rows)+int64(first))
 	}
 	return err
-}
-
-func bytesOf[T float64 | int64 | bool](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
 }

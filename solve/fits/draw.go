@@ -1,7 +1,6 @@
 package fits
 
 import (
-	"container/heap"
 	"math"
 	"math/rand/v2"
 
@@ -30,7 +29,9 @@ func (t Task) Draw(size int, seed uint64, trial int) Sample {
 			queue = append(queue, arrival{time: min(first/p, math.MaxFloat64), row: row})
 		}
 	}
-	heap.Init(&queue)
+	for i := len(queue)/2 - 1; i >= 0; i-- {
+		queue.sink(i)
+	}
 	rows, again := make([]int, size), rng.Uint64()
 	for i := range rows {
 		next := &queue[0]
@@ -40,7 +41,7 @@ func (t Task) Draw(size int, seed uint64, trial int) Sample {
 		} else {
 			next.time += next.gap(again) / t.Train[next.row]
 		}
-		heap.Fix(&queue, 0)
+		queue.sink(0)
 	}
 	sample := t.Sample(rows)
 	if t.Noise > 0 {
@@ -69,8 +70,15 @@ func (a *arrival) gap(seed uint64) float64 {
 // arrivals is a heap of fixed size, earliest first.
 type arrivals []arrival
 
-func (a arrivals) Len() int           { return len(a) }
-func (a arrivals) Less(i, j int) bool { return a[i].time < a[j].time }
-func (a arrivals) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
-func (a arrivals) Push(any)           { panic("fits: the heap does not grow") }
-func (a arrivals) Pop() any           { panic("fits: the heap does not shrink") }
+// sink moves arrival i down to its place.
+func (a arrivals) sink(i int) {
+	for child := 2*i + 1; child < len(a); i, child = child, 2*child+1 {
+		if child+1 < len(a) && a[child+1].time < a[child].time {
+			child++
+		}
+		if !(a[child].time < a[i].time) {
+			return
+		}
+		a[i], a[child] = a[child], a[i]
+	}
+}

@@ -24,7 +24,7 @@ func (k Kernel) fold(sample Sample, sizes []int) []system {
 		systems = make([]system, len(sizes))
 		most    = min(len(sample.Rows), k.K.Rows)
 		slots   = make(map[[3]float64]int, most)
-		slotOf  = make(map[int]int, most)
+		slotOf  = make([]int32, k.K.Rows) // counted from 1
 		rows    []int
 		counts  []float64
 		sums    = dense.New(most, sample.Y.Cols)
@@ -35,22 +35,23 @@ func (k Kernel) fold(sample Sample, sizes []int) []system {
 		for ; drawn < size; drawn++ {
 			row := sample.Rows[drawn]
 			own := k.K.At(row, row)
-			slot, seen := slotOf[row]
+			slot, seen := int(slotOf[row])-1, slotOf[row] > 0
 			if !seen {
 				// Two rows are one point when K(a,a) = K(a,b) = K(b,b). Three entries find the candidate.
 				key := [3]float64{own, k.K.At(row, 0), k.K.At(row, k.K.Cols-1)}
 				if slot, seen = slots[key]; !seen || k.K.At(row, rows[slot]) != own {
 					slot, rows, counts = len(rows), append(rows, row), append(counts, 0)
 				}
-				slots[key], slotOf[row] = slot, slot
+				slots[key], slotOf[row] = slot, int32(slot+1)
 			}
 			counts[slot]++
 			trace += math.Abs(own)
 			simd.Axpy(1, sample.Y.Row(drawn), sums.Row(slot))
 		}
-		y := sums.View(0, 0, len(rows), sums.Cols).Clone()
-		for i, n := range counts {
-			if n != 1 {
+		y := sample.Y.View(0, 0, size, sums.Cols)
+		if len(rows) < size {
+			y = sums.View(0, 0, len(rows), sums.Cols).Clone()
+			for i, n := range counts {
 				simd.Scale(1/n, y.Row(i))
 			}
 		}

@@ -2,7 +2,6 @@ package fits
 
 import (
 	"context"
-	"sync"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/simd"
@@ -21,6 +20,8 @@ type Predictors struct {
 	Rows []int
 	// Alpha holds (K + λI)⁻¹y: a column for each of Rows, and a row for each size, ridge and output, in that order.
 	Alpha dense.Matrix
+	// Release lets later fits reuse Alpha. Calling it is optional.
+	Release func()
 
 	ridges, outputs int
 	used            []int // how many of Rows each size has
@@ -33,11 +34,11 @@ func (k Kernel) Fit(ctx context.Context, sample Sample, sizes []int, ridges []fl
 	systems := k.fold(sample, sizes)
 	rows := systems[len(systems)-1].rows
 	p := Predictors{Rows: rows, ridges: len(ridges), outputs: sample.Y.Cols}
-	p.Alpha = dense.New(len(sizes)*len(ridges)*p.outputs, len(rows))
+	p.Alpha, p.Release = alphas.Zeros(len(sizes)*len(ridges)*p.outputs, len(rows))
 	for _, s := range systems {
 		p.used = append(p.used, len(s.rows))
 	}
-	matrix, release := squares.borrow(len(rows), len(rows))
+	matrix, release := squares.Borrow(len(rows), len(rows))
 	defer release()
 	return p, (&solver{Kernel: k, systems: systems, ridges: ridges, out: p, matrix: matrix}).solve(ctx)
 }
@@ -51,7 +52,7 @@ func (p Predictors) Of(m dense.Matrix, size, ridge int) dense.Matrix {
 // pool's points. The result has the rows of Alpha, and lasts until it is released.
 func (p Predictors) Predict(k dense.Matrix) (f dense.Matrix, release func()) {
 	const leastDepth = 48 // training points that repay a pass over f
-	f, release = predictions.borrow(p.Alpha.Rows, k.Cols)
+	f, release = predictions.Borrow(p.Alpha.Rows, k.Cols)
 	from, first, beta := 0, 0, 0.0
 	for s, to := range p.used {
 		if to-from < leastDepth && s+1 < len(p.used) {
@@ -78,17 +79,4 @@ func addRows(f, alpha, k dense.Matrix, rows []int, beta float64) {
 	}
 }
 
-// spare keeps scratch matrices of one use between trials.
-type spare struct{ sync.Pool }
-
-var squares, predictions spare
-
-// borrow returns a matrix of arbitrary content, and the function that gives it back.
-func (s *spare) borrow(rows, cols int) (dense.Matrix, func()) {
-	stride := (cols + 7) &^ 7 // whole cache lines
-	data, _ := s.Get().(*[]float64)
-	if data == nil || len(*data) < rows*stride {
-		data = new(dense.New(rows, stride).Data)
-	}
-	return dense.Wrap(rows, stride, *data).View(0, 0, rows, cols), func() { s.Put(data) }
-}
+var squares, alphas, predictions dense.Spare

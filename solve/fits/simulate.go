@@ -84,6 +84,7 @@ func (k Kernel) Evaluate(ctx context.Context, task Task, sample Sample, sizes []
 	if err != nil {
 		return nil, err
 	}
+	defer predictors.Release()
 	f, release := predictors.Predict(k.K)
 	defer release()
 	marker := task.Marker()

@@ -103,8 +103,9 @@ func (v *solver) byReduction(ctx context.Context, s int) error {
 	if err != nil {
 		return err
 	}
-	y := sys.timesRootCounts(sys.y.Clone())
-	x, definite, err := reduced.Solve(ctx, v.ridges, y)
+	count := len(v.ridges) * sys.y.Cols
+	x := v.out.Alpha.View(s*count, 0, count, len(sys.rows))
+	definite, err := reduced.Solve(ctx, x, v.ridges, sys.timesRootCounts(sys.y.Clone()))
 	if err != nil {
 		return err
 	}
@@ -116,15 +117,14 @@ func (v *solver) byReduction(ctx context.Context, s int) error {
 	for r, ridge := range v.ridges {
 		solved := definite[r]
 		if solved && !sys.safe(ridge) {
-			response, _, err := reduced.Solve(ctx, []float64{ridge}, probe(len(sys.rows)))
-			if err != nil {
+			response := dense.New(1, x.Cols)
+			if _, err := reduced.Solve(ctx, response, []float64{ridge}, probe(x.Cols)); err != nil {
 				return err
 			}
 			solved = sys.clearOfRounding(response)
 		}
-		if solved {
-			dense.Copy(v.out.Of(v.out.Alpha, s, r).View(0, 0, y.Cols, x.Cols), x.View(r*y.Cols, 0, y.Cols, x.Cols))
-		} else {
+		if !solved {
+			v.out.Of(v.out.Alpha, s, r).Clear()
 			v.singular[s] = append(v.singular[s], r)
 		}
 	}
@@ -135,7 +135,7 @@ func (v *solver) store(s, r int, alpha dense.Matrix) {
 	dense.Transpose(v.out.Of(v.out.Alpha, s, r).View(0, 0, alpha.Cols, alpha.Rows), alpha)
 }
 
-// weighted returns √N K √N, with N the counts. Then α = √N (√N K √N + λI)⁻¹ √N y.
+// weighted returns the lower triangle of √N K √N, with N the counts. Then α = √N (√N K √N + λI)⁻¹ √N y.
 func (v *solver) weighted(sys system) dense.Matrix {
 	a := v.matrix.View(0, 0, len(sys.rows), len(sys.rows))
 	gatherLower(a, v.K, sys.rows)
@@ -149,7 +149,6 @@ func (v *solver) weighted(sys system) dense.Matrix {
 			a.Row(i)[j] *= root
 		}
 	}
-	dense.MirrorLower(a)
 	return a
 }
 

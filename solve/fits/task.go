@@ -3,6 +3,8 @@
 package fits
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
@@ -46,19 +48,12 @@ func (t Task) TestWeights(trained []int) schemas.Weights {
 		return t.Test
 	}
 	q := append(schemas.Weights(nil), t.Test...)
-	drawn, left := 0.0, 0.0
+	drawn := 0.0
 	for _, i := range trained {
 		drawn, q[i] = drawn+q[i], 0
 	}
-	for i, p := range t.Train {
-		if p > 0 {
-			left += q[i]
-		}
-	}
-	for i, p := range t.Train {
-		if p > 0 && left > 0 {
-			q[i] += drawn * (q[i] / left)
-		}
+	if slices.Contains(t.Train, 0) { // otherwise normalising does the same
+		t.passOn(drawn, q)
 	}
 	total := floats.Sum(q)
 	if total == 0 {
@@ -66,4 +61,19 @@ func (t Task) TestWeights(trained []int) schemas.Weights {
 	}
 	floats.Scale(1/total, q)
 	return q
+}
+
+// passOn shares a weight among the trainable points, in proportion to q.
+func (t Task) passOn(weight float64, q schemas.Weights) {
+	left := 0.0
+	for i, p := range t.Train {
+		if p > 0 {
+			left += q[i]
+		}
+	}
+	for i, p := range t.Train {
+		if p > 0 && left > 0 {
+			q[i] += weight * (q[i] / left)
+		}
+	}
 }

@@ -41,7 +41,9 @@ func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experime
 			var release func()
 			f[side], release = predictors.Predict(kernel.K)
 			defer release()
+			predictors.Release()
 		}
+		tallies = make([]Tally, 0, len(sizes)*len(ridges)*poolGroups)
 		for s, size := range sizes {
 			q := task.TestWeights(drawn[:2*size])
 			if q == nil {
