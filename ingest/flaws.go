@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/krr-toolkit/krr/internal/simd"
 )
 
 var nan = math.NaN()
@@ -49,6 +51,9 @@ func (g *gatherer) flaws(b rows) map[int]flaw {
 
 func eachNonFinite(values []float64, do func(i int, v float64)) {
 	const exponent = 0x7ff << 52
+	if simd.Dot(values, values) <= math.MaxFloat64 { // then every value is finite
+		return
+	}
 	for i, v := range values {
 		if math.Float64bits(v)&exponent == exponent {
 			do(i, v)

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/krr-toolkit/krr/internal/parallel"
 )
@@ -13,7 +14,7 @@ import (
 // A field tagged `krr:"name"` is a column. It is a float64 (NaN is null), an
 // int, int64, bool or string, or a pointer to one of those last (nil is null).
 // With `krr:"name,optional"` the column is left out when it is null throughout.
-// The fields of an embedded struct count as the row's own.
+// The fields of an embedded struct, which is no pointer, count as the row's own.
 type Result[R any] struct {
 	Rows []R
 	// Carried holds columns that follow the rows' own, such as the points' labels.
@@ -25,29 +26,36 @@ type Result[R any] struct {
 func (r Result[R]) Table() Table {
 	fields := slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[R]()), func(f reflect.StructField) bool { return f.Tag.Get("krr") == "" })
 	columns := make([]Column, len(fields))
-	parallel.Rows(len(fields), 8*len(r.Rows), func(k int) { columns[k] = columnOf(reflect.ValueOf(r.Rows), fields[k]) })
+	parallel.Rows(len(fields), 8*len(r.Rows), func(k int) { columns[k] = columnOf(r.Rows, fields[k]) })
 	columns = slices.DeleteFunc(columns, func(c Column) bool { return c.Name == "" })
 	return Table{Columns: Beside(columns, r.Carried...), History: r.History}
 }
 
 // columnOf returns a field of every row, or the zero Column if it is optional and null throughout.
-func columnOf(rows reflect.Value, field reflect.StructField) Column {
+func columnOf[R any](rows []R, field reflect.StructField) Column {
 	name, optional := strings.CutSuffix(field.Tag.Get("krr"), ",optional")
-	c := Column{Name: name, Type: columnType(field.Type), Null: make([]bool, rows.Len())}
-	switch c.Type {
-	case Float:
-		c.Floats = fieldOf(rows, field.Index, c.Null, reflect.Value.Float)
-	case Int:
-		c.Ints = fieldOf(rows, field.Index, c.Null, reflect.Value.Int)
-	case Bool:
-		c.Bools = fieldOf(rows, field.Index, c.Null, reflect.Value.Bool)
+	c, kind := Column{Name: name, Null: make([]bool, len(rows))}, field.Type.Kind()
+	if kind == reflect.Pointer {
+		kind = field.Type.Elem().Kind()
+	}
+	switch kind {
+	case reflect.Float64:
+		c.Type, c.Floats = Float, fieldOf(rows, field, c.Null, same[float64])
+	case reflect.Int:
+		c.Type, c.Ints = Int, fieldOf(rows, field, c.Null, func(v int) int64 { return int64(v) })
+	case reflect.Int64:
+		c.Type, c.Ints = Int, fieldOf(rows, field, c.Null, same[int64])
+	case reflect.Bool:
+		c.Type, c.Bools = Bool, fieldOf(rows, field, c.Null, same[bool])
+	case reflect.String:
+		c.Type, c.Texts = Text, fieldOf(rows, field, c.Null, same[string])
 	default:
-		c.Texts = fieldOf(rows, field.Index, c.Null, reflect.Value.String)
+		panic("schemas: no column holds a " + field.Type.String())
 	}
 	if !slices.Contains(c.Null, true) {
 		c.Null = nil
 	}
-	for i := range rows.Len() {
+	for i := range rows {
 		if !c.IsNull(i) {
 			return c
 		}
@@ -58,14 +66,23 @@ func columnOf(rows reflect.Value, field reflect.StructField) Column {
 	return c
 }
 
-// fieldOf returns the field's values, and marks the nil pointers in null.
-func fieldOf[T any](rows reflect.Value, index []int, null []bool, get func(reflect.Value) T) []T {
-	values := make([]T, len(null))
-	for i := range values {
-		if v := reflect.Indirect(rows.Index(i).FieldByIndex(index)); v.IsValid() {
-			values[i] = get(v)
-		} else {
-			null[i] = true
+func same[T any](v T) T { return v }
+
+// fieldOf returns the values of a field that holds an F or points to one, and marks the nil pointers in null.
+// It goes by the field's offset, since reflecting on each value takes several times as long.
+func fieldOf[R, F, T any](rows []R, field reflect.StructField, null []bool, convert func(F) T) []T {
+	offset, within := uintptr(0), reflect.TypeFor[R]()
+	for _, i := range field.Index { // Field panics at an embedded pointer
+		offset, within = offset+within.Field(i).Offset, within.Field(i).Type
+	}
+	values, indirect := make([]T, len(rows)), field.Type.Kind() == reflect.Pointer
+	for i := range rows {
+		at := unsafe.Add(unsafe.Pointer(&rows[i]), offset)
+		if indirect {
+			at = *(*unsafe.Pointer)(at)
+		}
+		if null[i] = at == nil; at != nil {
+			values[i] = convert(*(*F)(at))
 		}
 	}
 	return values
@@ -80,20 +97,4 @@ func Beside(own []Column, carried ...Column) []Column {
 		own = append(own, c)
 	}
 	return own
-}
-
-func columnType(t reflect.Type) Type {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return columnType(t.Elem())
-	case reflect.Float64:
-		return Float
-	case reflect.Int, reflect.Int64:
-		return Int
-	case reflect.Bool:
-		return Bool
-	case reflect.String:
-		return Text
-	}
-	panic("schemas: no column holds a " + t.String())
 }

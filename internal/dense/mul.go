@@ -41,9 +41,15 @@ func MulLower(c Matrix, alpha float64, a, b Operand, beta float64) {
 	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta, tile: simd.Tile, lower: true}.run()
 }
 
-// MulSquared sets c = alpha·a(b∘b), with each entry of b squared. It forms no such matrix.
-func MulSquared(c Matrix, alpha float64, a, b Operand) {
-	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, tile: simd.Tile, squared: true}.run()
+// MulWithSquares sets c = ab and d = alpha·e(b∘b), with each entry of b squared, in one pass over b.
+// c has some rows, and d may have none.
+func MulWithSquares(c, a, d Matrix, alpha float64, e, b Matrix) {
+	p := product{c: c, a: a.factor(), b: b.factor(), alpha: 1, tile: simd.Tile}
+	if d.Rows > 0 {
+		p.squares = &product{c: d, a: e.factor(), b: p.b, alpha: alpha, tile: simd.Tile}
+		p.squares.work()
+	}
+	p.run()
 }
 
 // MulTaken sets c = a·b.Take(rows, nil) + beta·c. It forms no such matrix.
@@ -74,8 +80,8 @@ type product struct {
 	a, b        factor
 	alpha, beta float64
 	lower       bool
-	squared     bool  // b's entries
-	taken       []int // b's rows, unless nil
+	squares     *product // with b's entries squared, unless nil
+	taken       []int    // b's rows, unless nil
 	then        BlockFunc
 	tile        func(cols int) simd.TileFunc
 }

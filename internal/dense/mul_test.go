@@ -79,13 +79,16 @@ func TestMulMatchesTheDefinition(t *testing.T) {
 	}
 }
 
-func TestMulSquaredMatchesTheDefinition(t *testing.T) {
+func TestMulWithSquaresMatchesTheDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i, shape := range shapes {
 		m, n, k := shape[0], shape[1], shape[2]
-		a, c := densetest.Random(t, rng, m, k), densetest.Random(t, rng, m, n)
-		b, right := operand(t, rng, k, n, i%2 == 0)
-		dense.MulSquared(c, 0.5, a, right)
+		a, b, c := densetest.Random(t, rng, m, k), densetest.Random(t, rng, k, n), densetest.Random(t, rng, m, n)
+		rows := []int{1, 9, 700}[i%3]
+		plain, product := densetest.Random(t, rng, rows, k), densetest.Random(t, rng, rows, n)
+		dense.MulWithSquares(product, plain, c, 0.5, a, b)
+		densetest.Near(t, "the plain product", product,
+			densetest.Fill(dense.New(rows, n), func(i, j int) float64 { return entry(plain, b, i, j) }), 8*float64(k+1)*densetest.Epsilon)
 		squares := densetest.Fill(dense.New(k, n), func(i, j int) float64 { return b.At(i, j) * b.At(i, j) })
 		want := densetest.Fill(dense.New(m, n), func(i, j int) float64 { return 0.5 * entry(a, squares, i, j) })
 		densetest.Near(t, "the product", c, want, 8*float64(k+1)*densetest.Epsilon)

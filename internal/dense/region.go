@@ -33,37 +33,57 @@ func (p *product) compute(r region) {
 
 func (p *product) block(r region) {
 	if p.a.cols == 0 { // an empty sum is one product of zeros
-		zero, q := make([]float64, 1), *p
-		q.a, q.b = factor{zero, p.c.Rows, 1, 0, 1}, factor{zero, 1, p.c.Cols, 1, 0}
-		q.taken = nil
+		q := p.ofZeros()
+		if p.squares != nil {
+			q.squares = p.squares.ofZeros()
+		}
 		q.block(r)
 		return
 	}
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	beta := p.beta
 	step := ceilDiv(p.a.cols, ceilDiv(p.a.cols, blockDepth))
+	squaring := p.squares != nil && r.row == 0
 	for from := 0; from < p.a.cols; from += step {
 		depth := min(step, p.a.cols-from)
 		var b panels
 		if p.taken == nil {
-			b = w.panels(p.b.view(from, r.col, depth, r.cols), p.squared)
+			b = w.panels(p.b.view(from, r.col, depth, r.cols), squaring)
 		} else {
 			b = w.take(p.b.view(0, r.col, depth, r.cols), p.taken[from:][:depth])
 		}
-		for row := r.row; row < r.row+r.rows; row += stripRows {
-			strip := region{row, r.col, min(stripRows, r.row+r.rows-row), r.cols}
-			if p.lower {
-				if strip.cols = min(r.cols, row+strip.rows-r.col); strip.cols <= 0 {
-					continue
-				}
-			}
-			p.strip(w, strip, p.a.view(row, from, strip.rows, depth), b, beta)
-			if p.then != nil && from+depth == p.a.cols {
-				p.then(p.c.View(row, r.col, strip.rows, strip.cols), row, r.col)
+		p.strips(w, r, from, depth, b)
+		if squaring {
+			packed := w.b[:depth*roundUp(r.cols, simd.TileCols)]
+			simd.Multiply(1, packed, packed)
+			p.squares.strips(w, region{0, r.col, p.squares.c.Rows, r.cols}, from, depth, b)
+		}
+	}
+}
+
+func (p product) ofZeros() *product {
+	zero := make([]float64, 1)
+	p.a, p.b, p.taken = factor{zero, p.c.Rows, 1, 0, 1}, factor{zero, 1, p.c.Cols, 1, 0}, nil
+	return &p
+}
+
+// strips adds to a region the terms that come from a block of b, whose first row is given.
+func (p *product) strips(w *workspace, r region, from, depth int, b panels) {
+	beta := p.beta
+	if from > 0 {
+		beta = 1
+	}
+	for row := r.row; row < r.row+r.rows; row += stripRows {
+		strip := region{row, r.col, min(stripRows, r.row+r.rows-row), r.cols}
+		if p.lower {
+			if strip.cols = min(r.cols, row+strip.rows-r.col); strip.cols <= 0 {
+				continue
 			}
 		}
-		beta = 1
+		p.strip(w, strip, p.a.view(row, from, strip.rows, depth), b, beta)
+		if p.then != nil && from+depth == p.a.cols {
+			p.then(p.c.View(row, r.col, strip.rows, strip.cols), row, r.col)
+		}
 	}
 }
 
@@ -74,18 +94,12 @@ type panels struct {
 	down, across int
 }
 
-// panels packs b, unless it is narrow and compact enough to be read where it lies.
-func (w *workspace) panels(b factor, squared bool) panels {
-	if !squared && b.across == 1 && b.down <= thinCols && b.cols%simd.Lanes == 0 {
+// panels packs b, unless it need not be copied and is narrow and compact enough to be read where it lies.
+func (w *workspace) panels(b factor, copied bool) panels {
+	if !copied && b.across == 1 && b.down <= thinCols && b.cols%simd.Lanes == 0 {
 		return panels{b.data, b.down, 1}
 	}
 	pack(w.b[:], b, simd.TileCols)
-	if squared {
-		packed := w.b[:b.rows*roundUp(b.cols, simd.TileCols)]
-		for i, v := range packed {
-			packed[i] = v * v
-		}
-	}
 	return panels{w.b[:], simd.TileCols, b.rows}
 }
 

@@ -10,12 +10,13 @@ type functions struct {
 	atan2             func(angle, y, x []float64)
 	relu              func(minus, plus, t []float64)
 	multiply          func(alpha float64, x, y []float64)
+	weightedSquares   func(weights, x []float64) float64
 	squaredDistance   func(a float64, x []float64, b float64, y []float64) float64
 	absolute, squared [3]TileFunc
 }
 
 var (
-	plainFunctions = functions{expGo, sqrtGo, atan2Go, reluGo, multiplyGo, squaredDistanceGo, differenceTilesGo(false), differenceTilesGo(true)}
+	plainFunctions = functions{expGo, sqrtGo, atan2Go, reluGo, multiplyGo, weightedSquaresGo, squaredDistanceGo, differenceTilesGo(false), differenceTilesGo(true)}
 	elementary     = functionsFor(Active)
 )
 
@@ -39,6 +40,11 @@ func ReLU(minus, plus, t []float64) { elementary.relu(minus, plus[:len(minus)], 
 
 // Multiply sets yᵢ to (alpha·xᵢ)·yᵢ. y is at least as long as x.
 func Multiply(alpha float64, x, y []float64) { elementary.multiply(alpha, x, y[:len(x)]) }
+
+// WeightedSquares returns Σ wᵢxᵢ². x is at least as long as the weights.
+func WeightedSquares(weights, x []float64) float64 {
+	return elementary.weightedSquares(weights, x[:len(weights)])
+}
 
 // SquaredDistance returns Σ (a·xᵢ − b·yᵢ)². It rounds each product, so that it
 // is symmetric and equal vectors give exactly 0.
@@ -79,6 +85,13 @@ func multiplyGo(alpha float64, x, y []float64) {
 	for i, v := range x {
 		y[i] *= alpha * v
 	}
+}
+
+func weightedSquaresGo(weights, x []float64) (sum float64) {
+	for i, w := range weights {
+		sum += w * x[i] * x[i]
+	}
+	return sum
 }
 
 func squaredDistanceGo(a float64, x []float64, b float64, y []float64) (sum float64) {

@@ -35,6 +35,12 @@ func multiplyAVX2(alpha float64, x []float64, y []float64)
 func multiplyAVX512(alpha float64, x []float64, y []float64)
 
 //go:noescape
+func weightedSquaresAVX2(weights []float64, x []float64) float64
+
+//go:noescape
+func weightedSquaresAVX512(weights []float64, x []float64) float64
+
+//go:noescape
 func squaredDistanceAVX2(a float64, x []float64, b float64, y []float64) float64
 
 //go:noescape

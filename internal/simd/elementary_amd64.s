@@ -1188,6 +1188,98 @@ done:
 	VZEROUPPER
 	RET
 
+// func weightedSquaresAVX2(weights []float64, x []float64) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·weightedSquaresAVX2(SB), NOSPLIT, $0-56
+	VXORPD Y0, Y0, Y0
+	MOVQ   weights_len+8(FP), AX
+	MOVQ   weights_base+0(FP), CX
+	MOVQ   x_base+24(FP), DX
+	CMPQ   AX, $0x04
+	JL     wholeDone
+
+whole:
+	VMOVUPD (DX), Y1
+	VMOVUPD (CX), Y2
+	VMULPD  Y1, Y2, Y2
+	VMULPD  Y1, Y2, Y1
+	VADDPD  Y1, Y0, Y0
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x04, AX
+	CMPQ    AX, $0x04
+	JGE     whole
+
+wholeDone:
+	TESTQ        AX, AX
+	JZ           done
+	VMOVQ        AX, X1
+	VCVTDQ2PD    X1, X1
+	VMOVUPD      lane<>+0(SB), Y2
+	VBROADCASTSD X1, Y1
+	VCMPPD       $0x01, Y1, Y2, Y1
+	VMASKMOVPD   (DX), Y1, Y2
+	VMASKMOVPD   (CX), Y1, Y1
+	VMULPD       Y2, Y1, Y1
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+
+done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func weightedSquaresAVX512(weights []float64, x []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·weightedSquaresAVX512(SB), NOSPLIT, $0-56
+	VXORPD Z0, Z0, Z0
+	MOVQ   weights_len+8(FP), AX
+	MOVQ   weights_base+0(FP), CX
+	MOVQ   x_base+24(FP), DX
+	CMPQ   AX, $0x08
+	JL     wholeDone
+
+whole:
+	VMOVUPD (DX), Z1
+	VMOVUPD (CX), Z2
+	VMULPD  Z1, Z2, Z2
+	VMULPD  Z1, Z2, Z1
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x08, AX
+	CMPQ    AX, $0x08
+	JGE     whole
+
+wholeDone:
+	TESTQ        AX, AX
+	JZ           done
+	VMOVQ        AX, X1
+	VCVTDQ2PD    X1, X1
+	VMOVUPD      lane<>+0(SB), Z2
+	VBROADCASTSD X1, Z1
+	VCMPPD       $0x01, Z1, Z2, K1
+	VMOVUPD.Z    (DX), K1, Z1
+	VMOVUPD.Z    (CX), K1, Z2
+	VMULPD       Z1, Z2, Z2
+	VMULPD       Z1, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+
+done:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	MOVSD         X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func squaredDistanceAVX2(a float64, x []float64, b float64, y []float64) float64
 // Requires: AVX, AVX2, SSE2
 TEXT ·squaredDistanceAVX2(SB), NOSPLIT, $0-72

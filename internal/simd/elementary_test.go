@@ -82,11 +82,14 @@ func TestReLUMatchesTheArcCosineKernel(t *testing.T) {
 	})
 }
 
-func TestMultiply(t *testing.T) {
+func TestMultiplyAndWeightedSquares(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, f functions, _ *rand.Rand) {
 		x, y := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}, slices.Repeat([]float64{-3}, 10)
 		if f.multiply(2, x, y[:9]); !slices.Equal(y, []float64{-6, -12, -18, -24, -30, -36, -42, -48, -54, -3}) {
 			t.Errorf("got %v", y)
+		}
+		if sum := f.weightedSquares(x, y[:9]); sum != 36*45*45 { // Σn³ = (Σn)²
+			t.Errorf("the weighted squares sum to %v", sum)
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
@@ -128,13 +129,17 @@ type batchWriter[P any] interface {
 func encode(chunk pqfile.ColumnChunkWriter, c schemas.Column) error {
 	switch {
 	case c.Type == schemas.Float:
-		return writeFlat(chunk, c, func(i int) float64 { return c.Floats[i] })
+		return writeFlat(chunk, c, c.Floats)
 	case c.Type == schemas.Int:
-		return writeFlat(chunk, c, func(i int) int64 { return c.Ints[i] })
+		return writeFlat(chunk, c, c.Ints)
 	case c.Type == schemas.Bool:
-		return writeFlat(chunk, c, func(i int) bool { return c.Bools[i] })
+		return writeFlat(chunk, c, c.Bools)
 	case c.Type == schemas.Text:
-		return writeFlat(chunk, c, func(i int) pq.ByteArray { return pq.ByteArray(c.Texts[i]) })
+		texts := make([]pq.ByteArray, len(c.Texts))
+		for i, text := range c.Texts {
+			texts[i] = pq.ByteArray(text)
+		}
+		return writeFlat(chunk, c, texts)
 	case c.Single:
 		single := make([]float32, c.Lists.Cols)
 		return writeLists(chunk, c, func(i int) []float32 {
@@ -147,14 +152,23 @@ func encode(chunk pqfile.ColumnChunkWriter, c schemas.Column) error {
 	return writeLists(chunk, c, c.Lists.Row)
 }
 
-func writeFlat[P any](chunk pqfile.ColumnChunkWriter, c schemas.Column, value func(i int) P) error {
-	values, definitions := make([]P, 0, c.Len()), make([]int16, c.Len())
-	for i := range definitions {
-		if !c.IsNull(i) {
-			values, definitions[i] = append(values, value(i)), 1
+func writeFlat[P any](chunk pqfile.ColumnChunkWriter, c schemas.Column, all []P) (err error) {
+	definitions, kept := slices.Repeat([]int16{1}, min(blockLevels, len(all))), []P(nil)
+	hasNulls := c.Null != nil || slices.ContainsFunc(c.Floats, math.IsNaN)
+	for first := 0; first < len(all) && err == nil; first += blockLevels {
+		values := all[first:min(len(all), first+blockLevels)]
+		levels := definitions[:len(values)]
+		if hasNulls {
+			kept = kept[:0]
+			for i, v := range values {
+				if levels[i] = 0; !c.IsNull(first + i) {
+					kept, levels[i] = append(kept, v), 1
+				}
+			}
+			values = kept
 		}
+		_, err = chunk.(batchWriter[P]).WriteBatch(values, levels, nil)
 	}
-	_, err := chunk.(batchWriter[P]).WriteBatch(values, definitions, nil)
 	return err
 }
 

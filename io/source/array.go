@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -64,11 +67,16 @@ func (a *array) fetch(n int) ([]byte, error) {
 	a.raw.Reset()
 	got, err := io.CopyN(&a.raw, a.data, int64(n))
 	if errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("its header promises %s and it ends after %d, so it is cut short; copy or download it again",
-			plural(a.rows, "row"), a.done+int(got)/(a.width*a.element.size))
+		return nil, a.cutShort(int(got))
 	}
 	a.element.littleEndian(a.raw.Bytes()[:int(got)/a.element.size*a.element.size])
 	return a.raw.Bytes(), err
+}
+
+// cutShort is the error when the data ends so many bytes after the rows that are done.
+func (a *array) cutShort(got int) error {
+	return fmt.Errorf("its header promises %s and it ends after %d, so it is cut short; copy or download it again",
+		plural(a.rows, "row"), a.done+got/(a.width*a.element.size))
 }
 
 // next returns the bytes of the next n rows, row by row.
@@ -113,6 +121,9 @@ func fortranOffsets(shape []int) []int {
 
 // read returns the next n rows.
 func (a *array) read(ctx context.Context, n int) (schemas.Column, error) {
+	if a.field().List && !a.fortran && a.element == (element{'f', 8, cpu.IsBigEndian}) {
+		return a.readDoubles(n)
+	}
 	raw, err := a.next(ctx, n)
 	if err != nil {
 		return schemas.Column{}, err
@@ -123,6 +134,17 @@ func (a *array) read(ctx context.Context, n int) (schemas.Column, error) {
 	c := schemas.Lists(a.name, dense.New(n, a.width))
 	a.element.numbers(c.Lists.Data, raw)
 	return c, nil
+}
+
+// readDoubles is read for rows that are stored as a matrix holds them.
+func (a *array) readDoubles(n int) (schemas.Column, error) {
+	m := dense.New(n, a.width)
+	got, err := io.ReadFull(a.data, simd.Bytes(m.Data))
+	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own; a wrapped one is the source's
+		err = a.cutShort(got)
+	}
+	a.done += n
+	return schemas.Lists(a.name, m), err
 }
 
 // finish returns io.EOF if the data ends where the header says. Reading so far also checks any checksum.

@@ -65,8 +65,8 @@ func (m *Model) sumsByNode(mus []float64, filter func(s, mu float64) float64) (w
 	return width, func(fits, moments, phi dense.Matrix) {
 		for i, r := range m.condensed.runs {
 			part := phi.View(r.firstMode, 0, r.weights.Cols, phi.Cols)
-			dense.Mul(nodeFits.View(r.firstNode*outputs, 0, weighted[i].Rows, phi.Cols), 1, weighted[i], part, 0)
-			dense.MulSquared(nodeMoments.View(r.firstNode, 0, r.weights.Rows, phi.Cols), 1/float64(m.Rows()), r.weights, part)
+			dense.MulWithSquares(nodeFits.View(r.firstNode*outputs, 0, weighted[i].Rows, phi.Cols), weighted[i],
+				nodeMoments.View(r.firstNode, 0, r.weights.Rows, phi.Cols), 1/float64(m.Rows()), r.weights, part)
 		}
 		dense.Mul(dense.Wrap(len(mus), outputs*width, fits.Data), 1, values, dense.Wrap(nodes, outputs*width, nodeFits.Data), 0)
 		dense.Mul(moments, 1, powers, nodeMoments, 0)

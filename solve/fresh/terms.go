@@ -136,8 +136,8 @@ func (m *Model) sumsByMode(mus []float64, filter func(s, mu float64) float64) (w
 	values, powers := filterValues(m.eigenvalues, mus, filter)
 	filtered := timesCoefficients(values, m.coefficients)
 	return min(blockPoints, m.vectors.Cols), func(fits, moments, phi dense.Matrix) {
-		dense.Mul(fits.View(0, 0, fits.Rows, phi.Cols), 1, filtered, phi, 0)
-		dense.MulSquared(moments.View(0, 0, moments.Rows, phi.Cols), 1/float64(m.Rows()), powers, phi)
+		dense.MulWithSquares(fits.View(0, 0, fits.Rows, phi.Cols), filtered,
+			moments.View(0, 0, moments.Rows, phi.Cols), 1/float64(m.Rows()), powers, phi)
 	}
 }
 

@@ -20,28 +20,15 @@ func (p Pool) ByPoint(ctx context.Context, settings []Setting) ([]Pointwise, err
 	if err != nil {
 		return nil, err
 	}
-	spread := p.spreadByPoint(curve)
+	spread := dense.New(len(curve), p.vector.Cols)
 	points := make([]Pointwise, len(curve))
-	return points, p.eachMean(ctx, curve, func(i int, mean dense.Matrix) {
+	return points, p.eachMean(ctx, curve, spread, func(i int, mean dense.Matrix) {
 		points[i] = Pointwise{Bias: p.squaredError(mean), Variance: spread.Row(i), Mean: dense.New(mean.Cols, mean.Rows)}
 		dense.Transpose(points[i].Mean, mean)
 		for j, v := range points[i].Variance {
 			points[i].Variance[j] = curve[i].variance(v)
 		}
 	})
-}
-
-// spreadByPoint returns v = P Σ η²φ²/(Pη + κ)², a row for each prediction.
-func (p Pool) spreadByPoint(curve []Prediction) dense.Matrix {
-	spread, terms := dense.New(len(curve), p.vector.Cols), dense.New(len(curve), p.vector.Rows)
-	parallel.Rows(terms.Rows, terms.Cols, func(i int) {
-		for mode, eta := range p.modes.Eigenvalue {
-			learned, _ := curve[i].split(eta)
-			terms.Set(i, mode, entryOr1(p.modes.Multiplicity, mode)*curve[i].spread(learned))
-		}
-	})
-	dense.MulSquared(spread, 1, terms, p.vector)
-	return spread
 }
 
 // Part is a share of the error.
@@ -73,7 +60,7 @@ func (p Pool) ByMode(ctx context.Context, settings []Setting) ([][]Part, error) 
 		return nil, err
 	}
 	parts := make([][]Part, len(curve))
-	return parts, p.eachMean(ctx, curve, func(i int, residual dense.Matrix) {
+	return parts, p.eachMean(ctx, curve, dense.Matrix{}, func(i int, residual dense.Matrix) {
 		rest := simd.Dot(p.weight, p.squaredError(residual))
 		for c := range residual.Rows {
 			for j, f := range residual.Row(c) {

@@ -24,13 +24,7 @@ type Pool struct {
 // for each mode), and the points' targets and test weights, which sum to 1.
 func NewPool(modes Modes, coefficient, vector, y dense.Matrix, weight []float64) Pool {
 	modes.Overlap = make([]float64, vector.Rows)
-	parallel.Rows(vector.Rows, vector.Cols, func(mode int) {
-		sum := 0.0
-		for i, phi := range vector.Row(mode) {
-			sum += weight[i] * phi * phi
-		}
-		modes.Overlap[mode] = sum
-	})
+	parallel.Rows(vector.Rows, vector.Cols, func(mode int) { modes.Overlap[mode] = simd.WeightedSquares(weight, vector.Row(mode)) })
 	return Pool{modes, coefficient, vector, y, weight}
 }
 
@@ -99,7 +93,7 @@ func (p Pool) biases(ctx context.Context, mus []float64) ([]float64, error) {
 	for i, mu := range mus {
 		curve[i] = Prediction{Setting: Setting{Samples: 1}, Kappa: mu}
 	}
-	return biases, p.eachMean(ctx, curve, func(i int, mean dense.Matrix) {
+	return biases, p.eachMean(ctx, curve, dense.Matrix{}, func(i int, mean dense.Matrix) {
 		biases[i] = simd.Dot(p.weight[first:last], p.squaredError(mean))
 	})
 }
@@ -107,11 +101,14 @@ func (p Pool) biases(ctx context.Context, mus []float64) ([]float64, error) {
 // eachMean hands visit, from many goroutines, the mean predictor of each prediction as outputs × points:
 //
 //	f̄ = Σ a φ Pη/(Pη + κ)    (Eq. 10)
-func (p Pool) eachMean(ctx context.Context, curve []Prediction, visit func(i int, mean dense.Matrix)) error {
+//
+// Unless spread is empty, it first sets the prediction's row of it to v = P Σ η²φ²/(Pη + κ)².
+func (p Pool) eachMean(ctx context.Context, curve []Prediction, spread dense.Matrix, visit func(i int, mean dense.Matrix)) error {
 	const batchRows = 480
 	modes, points, outputs := p.vector.Rows, p.vector.Cols, p.y.Cols
 	batch := min(len(curve), max(1, batchRows/outputs))
 	learned, means := dense.New(batch*outputs, modes), dense.New(batch*outputs, points)
+	terms := dense.New(min(batch, spread.Rows), modes)
 	for start := 0; start < len(curve); start += batch {
 		if err := job.Progress(ctx, "mean predictor", float64(start)/float64(len(curve))); err != nil {
 			return err
@@ -123,9 +120,16 @@ func (p Pool) eachMean(ctx context.Context, curve []Prediction, visit func(i int
 				for c, a := range p.coefficient.Row(mode) {
 					learned.Set(i*outputs+c, mode, share*a)
 				}
+				if !spread.Empty() {
+					terms.Set(i, mode, entryOr1(p.modes.Multiplicity, mode)*curve[start+i].spread(share))
+				}
 			}
 		})
-		dense.Mul(means.View(0, 0, n*outputs, points), 1, learned.View(0, 0, n*outputs, modes), p.vector, 0)
+		var v, ofModes dense.Matrix
+		if !spread.Empty() {
+			v, ofModes = spread.View(start, 0, n, points), terms.View(0, 0, n, modes)
+		}
+		dense.MulWithSquares(means.View(0, 0, n*outputs, points), learned.View(0, 0, n*outputs, modes), v, 1, ofModes, p.vector)
 		parallel.For(n, func(i int) { visit(start+i, means.View(i*outputs, 0, outputs, points)) })
 	}
 	return nil

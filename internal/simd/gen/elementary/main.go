@@ -1,5 +1,5 @@
 // Command elementary writes the exponential, the square root, the arctangent,
-// a ReLU layer, a scaled product and the squared distance. Each takes slices of any length.
+// a ReLU layer, a scaled product and two sums of squares. Each takes slices of any length.
 package main
 
 import (
@@ -12,7 +12,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
 )
 
-func main() { isa.Generate(exp, sqrt, atan2, relu, multiply, squaredDistance) }
+func main() { isa.Generate(exp, sqrt, atan2, relu, multiply, weightedSquares, squaredDistance) }
 
 // The polynomials are Taylor series economised with Chebyshev polynomials, lowest power first.
 var (
@@ -102,6 +102,17 @@ func multiply(s isa.Set) {
 	each(s, []string{"x", "y"}, func(l lanes) {
 		l.store(1, l.apply(VMULPD, l.apply(VMULPD, l.load(0), alpha), l.load(1)))
 	})
+	isa.Return()
+}
+
+func weightedSquares(s isa.Set) {
+	s.Function("weightedSquares", "func(weights, x []float64) float64")
+	sum := s.Zeros(1)[0]
+	each(s, []string{"weights", "x"}, func(l lanes) {
+		x := l.load(1)
+		VADDPD(l.apply(VMULPD, l.apply(VMULPD, l.load(0), x), x), sum, sum)
+	})
+	Store(s.Fold(sum, VADDPD), ReturnIndex(0))
 	isa.Return()
 }
 
