@@ -62,9 +62,11 @@ func (b *builder) features(ctx context.Context) (dense.Matrix, error) {
 	if err != nil {
 		return dense.Matrix{}, err
 	}
-	x, err := b.matrix(ctx, blocks, width)
-	if err != nil {
-		return x, err
+	x, ready := b.room.filled(len(b.seq), blocks)
+	if !ready {
+		if x, err = b.matrix(ctx, blocks, width); err != nil {
+			return x, err
+		}
 	}
 	var oneHot []string
 	for _, block := range blocks {

@@ -23,6 +23,7 @@ type gatherer struct {
 	otherClass  int64
 	incomplete  []int64 // rows dropped, by the slot that lacked a value
 	admitted    float64
+	room        room
 	// mixed says that test rows may lie among the training rows.
 	mixed bool
 }
@@ -108,11 +109,15 @@ func (g *gatherer) drain(ctx context.Context, s *stream, into *sample, next func
 				coming = total - read
 			}
 		}
+		before := len(g.train.pile)
 		if err := g.offer(b, into); err != nil {
 			return err
 		}
 		if err := g.admit(ctx, b, int(coming)); err != nil {
 			return err
+		}
+		if len(g.train.pile) > before {
+			g.settle(g.train.pile[before], int(coming))
 		}
 		for _, sample := range []*sample{g.train, g.test} {
 			if sample.crowded() {

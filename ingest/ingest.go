@@ -36,6 +36,7 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 		return schemas.Dataset{}, err
 	}
 	g.reportRows()
+	repeats := b.repeats(b.pile, len(b.seq)) // before the room is scaled
 	d, err := b.dataset(ctx)
 	if err == nil {
 		err = d.Validate()
@@ -43,7 +44,7 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 	if err != nil {
 		return schemas.Dataset{}, fmt.Errorf("%s: %w", inputs.name(), err)
 	}
-	b.reportRest()
+	b.reportRest(repeats)
 	d.History = p.header.History.Then(*p.step)
 	return d, nil
 }
@@ -108,6 +109,6 @@ func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*buil
 		return nil, errors.New("--test-subsample thins test rows, and there are none; give them with --test")
 	}
 	b.pile, b.bytes = slices.Concat(g.train.pile, g.test.pile), g.train.bytes+g.test.bytes
-	b.seq = b.pile.seq()
+	b.seq, b.room = b.pile.seq(), g.room
 	return b, nil
 }

@@ -14,6 +14,7 @@ import (
 type builder struct {
 	*plan
 	pile    pile // training rows, then test rows
+	room    room
 	seq     []int64
 	bytes   float64
 	measure []float64 // the training measure

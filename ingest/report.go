@@ -63,8 +63,8 @@ func (g *gatherer) noneLeft(set string) error {
 }
 
 // reportRest tells of repeats and of what was passed over, and records the options.
-func (b *builder) reportRest() {
-	if repeats := b.repeats(b.pile, len(b.seq)); repeats > 0 && b.Unique {
+func (b *builder) reportRest(repeats int) {
+	if repeats > 0 && b.Unique {
 		b.step.Sayf("%s repeating training rows, which flatters held-out errors", phrase.Count(repeats, "test row"))
 	} else if repeats > 0 {
 		b.step.Sayf("%s: repeats flatter held-out errors, and --unique drops them", phrase.Count(repeats, "repeated row"))

@@ -53,9 +53,6 @@ func newShell(name string, flags commonFlags) (*shell, error) {
 var errEstimated = errors.New("only an estimate was asked for")
 
 func (s *shell) admit(need job.Need) error {
-	if large := 64e6; need.Bytes > large && s.need.Bytes <= large {
-		limitGarbage()
-	}
 	need.Bytes = max(need.Bytes, s.need.Bytes)
 	s.need = need
 	if s.Estimate && need.Flops > 0 {

@@ -3,6 +3,7 @@ package parquet
 import (
 	"fmt"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -12,6 +13,8 @@ type cursor struct {
 	flat func(dst schemas.Column) error
 	// list returns the next row of a list field, nil for a null, good until the next call.
 	list func() ([]float64, error)
+	// direct, if set, reads the next rows straight into the first of dst, as many as suit it, and counts them.
+	direct func(dst dense.Matrix) (int, error)
 	// finish, if set, checks that nothing is left over and frees the buffers.
 	finish func() error
 
@@ -66,7 +69,14 @@ func (c *cursor) fill(dst schemas.Column, first int, last bool) (err error) {
 }
 
 func (c *cursor) fillLists(dst schemas.Column, first int) error {
-	for i := range dst.Lists.Rows {
+	m := dst.Lists
+	for i := 0; i < m.Rows; i++ {
+		if c.direct != nil && c.ahead == nil {
+			rows, err := c.direct(m.View(i, 0, m.Rows-i, m.Cols))
+			if i += rows; err != nil || i == m.Rows {
+				return err
+			}
+		}
 		row, err := c.nextList()
 		if err != nil {
 			return err

@@ -45,3 +45,15 @@ func TestDamagedMatrixPageIsRefused(t *testing.T) {
 	data[bytes.LastIndex(data, levels)+1] = 1
 	expectRefusal(t, data, "damaged")
 }
+
+func TestScanCutsMatrixPagesAnywhere(t *testing.T) {
+	want := random(2100, 1001) // a batch is 1,047 rows, and a page 16
+	var got []float64
+	for batch, err := range scanner(t, encode(t, schemas.Table{Columns: []schemas.Column{schemas.Lists("k", want)}})).Scan(t.Context(), []int{0}) {
+		must(t, err)
+		got = append(got, batch.Columns[0].Lists.Data...)
+	}
+	if !slices.Equal(got, want.Data) {
+		t.Error("the batches hold other numbers")
+	}
+}
