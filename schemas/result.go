@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 )
 
@@ -40,15 +41,15 @@ func columnOf[R any](rows []R, field reflect.StructField) Column {
 	}
 	switch kind {
 	case reflect.Float64:
-		c.Type, c.Floats = Float, fieldOf(rows, field, c.Null, same[float64])
+		c.Type, c.Floats = Float, fieldOf(rows, field, dense.New(1, len(rows)).Data, c.Null, same[float64])
 	case reflect.Int:
-		c.Type, c.Ints = Int, fieldOf(rows, field, c.Null, func(v int) int64 { return int64(v) })
+		c.Type, c.Ints = Int, fieldOf(rows, field, make([]int64, len(rows)), c.Null, func(v int) int64 { return int64(v) })
 	case reflect.Int64:
-		c.Type, c.Ints = Int, fieldOf(rows, field, c.Null, same[int64])
+		c.Type, c.Ints = Int, fieldOf(rows, field, make([]int64, len(rows)), c.Null, same[int64])
 	case reflect.Bool:
-		c.Type, c.Bools = Bool, fieldOf(rows, field, c.Null, same[bool])
+		c.Type, c.Bools = Bool, fieldOf(rows, field, make([]bool, len(rows)), c.Null, same[bool])
 	case reflect.String:
-		c.Type, c.Texts = Text, fieldOf(rows, field, c.Null, same[string])
+		c.Type, c.Texts = Text, fieldOf(rows, field, make([]string, len(rows)), c.Null, same[string])
 	default:
 		panic("schemas: no column holds a " + field.Type.String())
 	}
@@ -68,14 +69,14 @@ func columnOf[R any](rows []R, field reflect.StructField) Column {
 
 func same[T any](v T) T { return v }
 
-// fieldOf returns the values of a field that holds an F or points to one, and marks the nil pointers in null.
+// fieldOf fills and returns the values of a field that holds an F or points to one, and marks the nil pointers in null.
 // It goes by the field's offset, since reflecting on each value takes several times as long.
-func fieldOf[R, F, T any](rows []R, field reflect.StructField, null []bool, convert func(F) T) []T {
+func fieldOf[R, F, T any](rows []R, field reflect.StructField, values []T, null []bool, convert func(F) T) []T {
 	offset, within := uintptr(0), reflect.TypeFor[R]()
 	for _, i := range field.Index { // Field panics at an embedded pointer
 		offset, within = offset+within.Field(i).Offset, within.Field(i).Type
 	}
-	values, indirect := make([]T, len(rows)), field.Type.Kind() == reflect.Pointer
+	indirect := field.Type.Kind() == reflect.Pointer
 	for i := range rows {
 		at := unsafe.Add(unsafe.Pointer(&rows[i]), offset)
 		if indirect {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/factor"
+	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -23,21 +24,24 @@ func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	result := schemas.Result[schemas.ModeRow]{Rows: make([]schemas.ModeRow, 0, len(byMode)*(s.Len()+1))}
-	numbers := make([]int, s.Len())
-	for i, parts := range byMode {
-		for mode, part := range parts {
+	numbers, count := make([]int, s.Len()), s.Len()
+	for mode := range numbers {
+		numbers[mode] = mode
+	}
+	if s.Shifted || s.UntrainedError != 0 { // otherwise the modes hold it all
+		count++
+	}
+	result := schemas.Result[schemas.ModeRow]{Rows: make([]schemas.ModeRow, len(byMode)*count)}
+	parallel.Rows(len(byMode), 8*count, func(i int) {
+		for mode, part := range byMode[i][:count] {
 			eg := part.Bias + part.Variance
 			row := schemas.ModeRow{Setting: b.setting(i), Eigenvalue: math.NaN(), Eg: eg, Bias: part.Bias, Variance: part.Variance, Contribution: eg}
 			if mode < s.Len() {
-				numbers[mode] = mode
 				row.Mode, row.Eigenvalue = &numbers[mode], s.Eigenvalue[mode]
-			} else if !s.Shifted && s.UntrainedError == 0 {
-				break // the modes hold it all
 			}
-			result.Rows = append(result.Rows, row)
+			result.Rows[i*count+mode] = row
 		}
-	}
+	})
 	return result.Table(), nil
 }
 

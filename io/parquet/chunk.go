@@ -10,7 +10,7 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// blockLevels is how much is encoded or decoded at a time: little enough to stay in cache.
+// blockLevels is how much is decoded at a time: little enough to stay in cache.
 const blockLevels = 4096
 
 // A source decodes up to limit levels of a column chunk, and the values of those that are not null.

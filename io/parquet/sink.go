@@ -1,9 +1,10 @@
 package parquet
 
-import "io"
+import (
+	"io"
 
-// sinkBytes stays in cache between its filling and its writing. A file takes whole, aligned blocks a fifth faster than odd ones.
-const sinkBytes = 256 << 10
+	"github.com/krr-toolkit/krr/io/file"
+)
 
 // A sink counts what it is given and passes it on in blocks. It keeps its first failure, which the library may drop.
 type sink struct {
@@ -15,8 +16,8 @@ type sink struct {
 
 func (s *sink) put(p []byte) {
 	for len(p) > 0 && s.err == nil {
-		n := min(len(p), sinkBytes-len(s.block))
-		if s.block, p = append(s.block, p[:n]...), p[n:]; len(s.block) == sinkBytes {
+		n := min(len(p), file.BlockSize-len(s.block))
+		if s.block, p = append(s.block, p[:n]...), p[n:]; len(s.block) == file.BlockSize {
 			s.flush()
 		}
 	}

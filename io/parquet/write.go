@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
@@ -14,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -38,7 +38,7 @@ func write(w io.Writer, t schemas.Table, codec compress.Compression) (err error)
 	if err != nil {
 		return err
 	}
-	out := &sink{to: w}
+	out := &sink{to: w, block: make([]byte, 0, file.BlockSize)}
 	defer func() { err = cmp.Or(out.err, err) }()
 	defer rescue(&err)
 	properties := pq.NewWriterProperties(pq.WithCreatedBy(creator), pq.WithCompression(codec), pq.WithDictionaryDefault(false),
@@ -111,8 +111,8 @@ func nodeOf(c schemas.Column) schema.Node {
 
 func writeChunk(out *sink, chunk *metadata.ColumnChunkMetaDataBuilder, properties *pq.WriterProperties, c schemas.Column) error {
 	codec := properties.Compression()
-	if c.Null == nil && !c.Single && (matrixShape{c.Lists.Rows, c.Lists.Cols}).suits(codec) {
-		return writeMatrix(out, chunk, c.Lists)
+	if shape, put := plainRows(c); shape.suits(codec) {
+		return shape.write(out, chunk, put)
 	}
 	pages, err := pqfile.NewPageWriter(out, codec, properties.CompressionLevel(), chunk, -1, -1, properties.Allocator(), false, nil, nil)
 	if err != nil {
@@ -129,17 +129,13 @@ type batchWriter[P any] interface {
 func encode(chunk pqfile.ColumnChunkWriter, c schemas.Column) error {
 	switch {
 	case c.Type == schemas.Float:
-		return writeFlat(chunk, c, c.Floats)
+		return writeFlat(chunk, c, func(i int) float64 { return c.Floats[i] })
 	case c.Type == schemas.Int:
-		return writeFlat(chunk, c, c.Ints)
+		return writeFlat(chunk, c, func(i int) int64 { return c.Ints[i] })
 	case c.Type == schemas.Bool:
-		return writeFlat(chunk, c, c.Bools)
+		return writeFlat(chunk, c, func(i int) bool { return c.Bools[i] })
 	case c.Type == schemas.Text:
-		texts := make([]pq.ByteArray, len(c.Texts))
-		for i, text := range c.Texts {
-			texts[i] = pq.ByteArray(text)
-		}
-		return writeFlat(chunk, c, texts)
+		return writeFlat(chunk, c, func(i int) pq.ByteArray { return pq.ByteArray(c.Texts[i]) })
 	case c.Single:
 		single := make([]float32, c.Lists.Cols)
 		return writeLists(chunk, c, func(i int) []float32 {
@@ -152,23 +148,14 @@ func encode(chunk pqfile.ColumnChunkWriter, c schemas.Column) error {
 	return writeLists(chunk, c, c.Lists.Row)
 }
 
-func writeFlat[P any](chunk pqfile.ColumnChunkWriter, c schemas.Column, all []P) (err error) {
-	definitions, kept := slices.Repeat([]int16{1}, min(blockLevels, len(all))), []P(nil)
-	hasNulls := c.Null != nil || slices.ContainsFunc(c.Floats, math.IsNaN)
-	for first := 0; first < len(all) && err == nil; first += blockLevels {
-		values := all[first:min(len(all), first+blockLevels)]
-		levels := definitions[:len(values)]
-		if hasNulls {
-			kept = kept[:0]
-			for i, v := range values {
-				if levels[i] = 0; !c.IsNull(first + i) {
-					kept, levels[i] = append(kept, v), 1
-				}
-			}
-			values = kept
+func writeFlat[P any](chunk pqfile.ColumnChunkWriter, c schemas.Column, value func(i int) P) error {
+	values, definitions := make([]P, 0, c.Len()), make([]int16, c.Len())
+	for i := range definitions {
+		if !c.IsNull(i) {
+			values, definitions[i] = append(values, value(i)), 1
 		}
-		_, err = chunk.(batchWriter[P]).WriteBatch(values, levels, nil)
 	}
+	_, err := chunk.(batchWriter[P]).WriteBatch(values, definitions, nil)
 	return err
 }
 

@@ -51,7 +51,7 @@ type Model struct {
 	modes
 	repeats      *repeats // nil when there are none
 	twins        []twins  // each point's, or nil when no training rows are the same
-	condensed    condensed
+	condensed    func() condensed
 	vectors      dense.Matrix
 	coefficients dense.Matrix // a row for each output
 	targets      dense.Matrix
@@ -94,7 +94,7 @@ func New(s schemas.Spectrum) (*Model, error) {
 	m.modes = newModes(floats.ScaleTo(make([]float64, s.Len()), rows, s.Eigenvalue))
 	m.leastRidge, m.twins = max(rows*0x1p-52*m.eigenvalues[0], 1/hugeRidge), m.findTwins()
 	m.repeats = m.findRepeats()
-	m.condensed = condense(m.eigenvalues)
+	m.condensed = sync.OnceValue(func() condensed { return condense(m.eigenvalues) })
 	return m, nil
 }
 

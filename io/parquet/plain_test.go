@@ -21,9 +21,9 @@ func foreign(t *testing.T, data []byte) []byte {
 	return data
 }
 
-func TestMatrixPagesArePlainParquet(t *testing.T) {
+func TestPlainPagesAreParquet(t *testing.T) {
 	// A page holds 16,384 numbers, and a row group 2,097,152.
-	for _, shape := range [][2]int{{1, 31}, {1, 32}, {511, 32}, {512, 32}, {513, 32}, {700, 65}, {3, 16_385}, {2100, 1000}} {
+	for _, shape := range [][2]int{{1, 1}, {16_385, 1}, {9, 2}, {6000, 3}, {1, 31}, {600, 31}, {1, 32}, {511, 32}, {512, 32}, {513, 32}, {700, 65}, {3, 16_385}, {2100, 1000}} {
 		rows, cols := shape[0], shape[1]
 		padded := random(rows, cols+3).View(0, 1, rows, cols)
 		table := func(m schemas.Matrix) schemas.Table {
@@ -31,8 +31,8 @@ func TestMatrixPagesArePlainParquet(t *testing.T) {
 		}
 		data, want := encode(t, table(padded)), padded.Clone()
 		for reader, data := range map[string][]byte{"krr": data, "the library": foreign(t, data)} {
-			got := decode(t, data).Columns[1].Lists
-			if got.Rows != rows || !slices.Equal(got.Data, want.Data) {
+			got := decode(t, data).Columns
+			if !slices.Equal(got[0].Ints, schemas.Sequence(rows)) || got[1].Lists.Rows != rows || !slices.Equal(got[1].Lists.Data, want.Data) {
 				t.Errorf("%s read other numbers from %d rows of %d", reader, rows, cols)
 			}
 		}
