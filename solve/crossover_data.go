@@ -107,7 +107,7 @@ func poolStudy(points schemas.Points, kernel fits.Kernel, o CrossoverOptions) (*
 
 // freshErrors returns eg_fresh in each case.
 func freshErrors(ctx context.Context, gram schemas.Gram, options EigenOptions, cases []fresh.Case) ([]float64, error) {
-	spectrum, err := Eigen(ctx, gram, options)
+	spectrum, err := eigen(ctx, gram, options)
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,11 @@ func Eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schema
 	if err := gram.Validate(); err != nil {
 		return schemas.Spectrum{}, err
 	}
+	return eigen(ctx, gram, options)
+}
+
+// eigen is Eigen of a gram table that is known to be valid.
+func eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schemas.Spectrum, error) {
 	if err := job.Admit(ctx, EigenNeed(gram.Points, options)); err != nil {
 		return schemas.Spectrum{}, err
 	}

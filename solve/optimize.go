@@ -180,7 +180,7 @@ func trainingObjective(ctx context.Context, gram schemas.Gram, o OptimizeOptions
 
 // testObjective finds the error at each tested point, once: it does not depend on the test measure.
 func testObjective(ctx context.Context, gram schemas.Gram, o OptimizeOptions) (measure.Objective, error) {
-	spectrum, err := Eigen(ctx, gram, EigenOptions{})
+	spectrum, err := eigen(ctx, gram, EigenOptions{})
 	if err != nil {
 		return nil, err
 	}

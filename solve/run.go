@@ -82,7 +82,7 @@ func run(ctx context.Context, points schemas.Points, gramNeed Need, o RunOptions
 	if err != nil {
 		return none, err
 	}
-	spectrum, err := Eigen(ctx, gram, EigenOptions{ValuesOnly: o.ValuesOnly, Overwrite: true})
+	spectrum, err := eigen(ctx, gram, EigenOptions{ValuesOnly: o.ValuesOnly, Overwrite: true})
 	if err != nil {
 		return none, err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -47,13 +48,15 @@ func Admit(ctx context.Context, need Need) error {
 }
 
 // Available returns the machine's memory, or its container's limit when that is lower.
-func Available() uint64 {
+func Available() uint64 { return available() }
+
+var available = sync.OnceValue(func() uint64 {
 	limit := memory.TotalMemory()
 	if container, err := memlimit.FromCgroup(); err == nil {
 		limit = min(limit, container)
 	}
 	return limit
-}
+})
 
 var memoryLine = regexp.MustCompile(`(?m)^(?:MemAvailable|RssAnon):\s*(\d+) kB`)
 
