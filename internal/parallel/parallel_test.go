@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -28,6 +29,22 @@ func TestNestedLoopsVisitEachIndexOnce(t *testing.T) {
 					t.Fatalf("index %d of %d had %d visits", i, n*n, count)
 				}
 			}
+		}
+	})
+}
+
+// Each piece waits for all the others, so a loop ends only if every thread that it asked for comes.
+func TestEveryLoopGetsItsThreads(t *testing.T) {
+	onThreads(t, func(*testing.T) {
+		threads := runtime.GOMAXPROCS(0)
+		for round := range 50 {
+			var all sync.WaitGroup
+			all.Add(threads)
+			For(threads, func(int) {
+				all.Done()
+				all.Wait()
+			})
+			time.Sleep(time.Duration(round) * patience / 25) // around the time when workers leave
 		}
 	})
 }
