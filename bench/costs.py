@@ -40,6 +40,10 @@ class Work:
     def __rmul__(self, times: float) -> "Work":
         return Work(*(times * a for a in astuple(self)))
 
+    def best(self, other: "Work") -> "Work":
+        """The higher of each pair of rates."""
+        return Work(*map(max, astuple(self), astuple(other)))
+
     def seconds(self, rates: "Work") -> float:
         return float(sum(a / rate for a, rate in zip(astuple(self), astuple(rates), strict=True)))
 

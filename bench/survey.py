@@ -2,6 +2,7 @@
 
 A job goes three ways: from a file to a file, from a pipe to a pipe, and as a call of the library on a table in memory.
 The table gives the time taken over the time that costs.py allows, for each input in turn, in bold when it is over 2.
+The whole survey runs several times over, and keeps each job's least time and each resource's best rate.
 Work too slight to judge shows its time instead. All the seconds go to standard error.
 """
 
@@ -13,6 +14,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,8 +53,19 @@ def measure(bench: Bench, case: Case, way: str) -> tuple[float, Work]:
     return seconds, case.work + moved + Work(starts=1)
 
 
-def from_scratch(bench: Bench) -> Iterator[tuple[str, str, str, Callable[[], tuple[float, Work]]]]:
-    """The jobs that start from no table: each one's name, input and way, and how to measure it."""
+# Each job's name, input and way, and how to measure it.
+Jobs = Iterator[tuple[str, str, str, Callable[[], tuple[float, Work]]]]
+
+
+def from_tables(bench: Bench) -> Jobs:
+    for case in CASES:
+        for way in case.ways:
+            if way != "library" or case.options is not None:
+                yield case.name, str(case.data), way, partial(measure, bench, case, way)
+
+
+def from_scratch(bench: Bench) -> Jobs:
+    """The jobs that start from no table."""
 
     def timed(line: str, work: Work) -> tuple[float, Work]:
         seconds = best(lambda: afresh(bench, line, "out.parquet"))
@@ -108,31 +121,29 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", default=["*"], help="patterns for 'JOB INPUT', such as 'gram*' or '* 50x*'")
     parser.add_argument("--scratch", type=Path, help="keep the programs and inputs here, and reuse the inputs")
+    parser.add_argument("--rounds", type=int, default=4, help="how many times to go through the jobs (default: 4)")
     args = parser.parse_args()
 
     def chosen(name: str, data: object) -> bool:
         return any(fnmatch.fnmatch(f"{name} {data}", pattern) for pattern in args.jobs)
 
-    jobs: dict[str, dict[str, dict[str, Timing]]] = {}
-
-    def record(name: str, data: object, way: str, seconds: float, work: Work) -> None:
-        cost = work.seconds(rates)
-        jobs.setdefault(name, {}).setdefault(str(data), {})[way] = Timing(seconds, cost)
-        print(f"{name} {data}, {way}: {seconds:.2g} s for a cost of {cost:.2g} s", file=sys.stderr)
-
+    least: dict[tuple[str, str, str], tuple[float, Work]] = {}
+    rates = Work()
     with tempfile.TemporaryDirectory() as temporary:
         scratch = (args.scratch or Path(temporary)).resolve()
         bench = Bench(scratch, scratch)
         bench.build()
-        rates = costs.measure_rates(bench, MIDDLE.table(bench, "dataset"), MIDDLE.rows)
-        print(costs.describe(rates), end="\n\n")
-        for case in CASES:
-            for way in case.ways:
-                if chosen(case.name, case.data) and (way != "library" or case.options is not None):
-                    record(case.name, case.data, way, *measure(bench, case, way))
-        for name, data, way, run in from_scratch(bench):
-            if chosen(name, data):
-                record(name, data, way, *run())
+        for _ in range(args.rounds):
+            rates = rates.best(costs.measure_rates(bench, MIDDLE.table(bench, "dataset"), MIDDLE.rows))
+            for name, data, way, run in chain(from_tables(bench), from_scratch(bench)):
+                if chosen(name, data):
+                    seconds, work = run()
+                    print(f"{name} {data}, {way}: {seconds:.3g} s for a cost of {work.seconds(rates):.3g} s", file=sys.stderr)
+                    least[name, data, way] = min(seconds, least.get((name, data, way), (seconds,))[0]), work
+    jobs: dict[str, dict[str, dict[str, Timing]]] = {}
+    for (name, data, way), (seconds, work) in least.items():
+        jobs.setdefault(name, {}).setdefault(data, {})[way] = Timing(seconds, work.seconds(rates))
+    print(costs.describe(rates), end="\n\n")
     print_table(jobs)
     return 0
 
