@@ -27,11 +27,13 @@ func Eigen(ctx context.Context, a dense.Matrix) (values []float64, vectors dense
 	if err != nil {
 		return nil, dense.Matrix{}, err
 	}
-	if err := applyChaseReflections(vectors, a, phase(ctx, n, 0.42, 0.72)); err != nil {
+	if err := applyChaseReflections(vectors, a, false, phase(ctx, n, 0.42, 0.72)); err != nil {
 		return nil, dense.Matrix{}, err
 	}
 	return values, vectors, applyBandReflections(vectors, a, false, phase(ctx, n, 0.72, 1))
 }
+
+const manyTargets = 20
 
 // Project returns the eigenvalues of the symmetric matrix a, largest first,
 // and Uᵀy for its eigenvectors U, which it never forms. It destroys a and leaves y alone.
@@ -41,16 +43,22 @@ func Project(ctx context.Context, a, y dense.Matrix) (values []float64, coeffici
 	if err != nil {
 		return nil, dense.Matrix{}, err
 	}
-	padded := dense.New(y.Cols, (n+width+7)&^7|8) // an odd number of cache lines a row
-	targets := padded.View(0, 0, y.Cols, n)
+	// The chase carries a few targets along. Many go quicker through its record.
+	targets, sweeps := dense.New(y.Cols, n), chase{record: a}
+	if y.Cols < manyTargets {
+		sweeps = chase{carried: dense.New(y.Cols, (n+width+7)&^7|8)} // an odd number of cache lines a row
+		targets = sweeps.carried.View(0, 0, y.Cols, n)
+	}
 	if y.Cols > 0 {
 		dense.Transpose(targets, y)
 	}
-	band, err := reduceToBand(a, targets, phase(ctx, n, 0, 0.85))
-	if err != nil {
+	if sweeps.band, err = reduceToBand(a, targets, phase(ctx, n, 0, 0.85)); err != nil {
 		return nil, dense.Matrix{}, err
 	}
-	diagonal, offDiagonal, err := chase{band: band, carried: padded}.run(phase(ctx, n, 0.85, 0.95))
+	diagonal, offDiagonal, err := sweeps.run(phase(ctx, n, 0.85, 0.94))
+	if err == nil && y.Cols >= manyTargets {
+		err = applyChaseReflections(targets, a, true, phase(ctx, n, 0.94, 0.95))
+	}
 	if err != nil {
 		return nil, dense.Matrix{}, err
 	}
@@ -72,5 +80,5 @@ func EigenBytes(n int) float64 {
 // ProjectBytes returns the peak memory of Project on n rows and a y of so many
 // columns, the inputs included.
 func ProjectBytes(n, columns int) float64 {
-	return job.Doubles(n, n+4*columns+bandScratch+mergeScratch(n, columns+2)+divideScratch)
+	return job.Doubles(n, n+4*columns+bandScratch+mergeScratch(n, columns+2)+divideScratch+backScratch)
 }

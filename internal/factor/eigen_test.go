@@ -172,9 +172,9 @@ func randomSymmetric(t *testing.T, rng *rand.Rand, n int) dense.Matrix {
 
 func TestProjectGivesEigensCoefficients(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 0))
-	a := randomSymmetric(t, rng, 130)
-	_, vectors, _ := Eigen(t.Context(), a.Clone())
-	for _, columns := range []int{0, 1, 100} {
+	for _, shape := range [][2]int{{130, 0}, {130, 1}, {130, 19}, {130, 100}, {1, 20}, {2, 20}, {3, 24}, {49, 25}, {66, 20}, {67, 49}, {201, 20}} {
+		a, columns := randomSymmetric(t, rng, shape[0]), shape[1]
+		_, vectors, _ := Eigen(t.Context(), a.Clone())
 		y, want := densetest.Random(t, rng, a.Rows, columns), dense.New(a.Rows, columns)
 		dense.Mul(want, 1, vectors, y, 0)
 		_, got, err := Project(t.Context(), a.Clone(), y)

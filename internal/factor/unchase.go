@@ -10,11 +10,11 @@ import (
 )
 
 // applyChaseReflections sets x = xQᵀ for the Q of a chase's record, which takes
-// rows from the tridiagonal basis back to the band's. x has no padding.
+// rows from the tridiagonal basis back to the band's; or, if forward, x = xQ. x has no padding.
 //
 // The reflections that neighbouring sweeps made at the same step overlap in all
 // but a few entries, so they are applied as one Group (Auckenthaler et al. 2011).
-func applyChaseReflections(x, record dense.Matrix, report reporter) error {
+func applyChaseReflections(x, record dense.Matrix, forward bool, report reporter) error {
 	const batchSweeps = 64 // sweeps applied in one pass over x
 	n, sweeps := record.Rows, record.Rows-2
 	if sweeps <= 0 {
@@ -24,10 +24,19 @@ func applyChaseReflections(x, record dense.Matrix, report reporter) error {
 	scratches := dense.New(len(strips), simd.TileRows*simd.TileCols)
 	across := (min(sweeps, batchSweeps) + simd.TileRows - 1) / simd.TileRows
 	groups := make([]simd.Group, across*(n/width+1))
-	for first := (sweeps - 1) / batchSweeps * batchSweeps; first >= 0; first -= batchSweeps {
-		// Groups are listed in the order of use: steps ascending, then sweeps descending.
-		place := func(i int) (sweep, step int) { return first + (across-1-i%across)*simd.TileRows, i / across }
+	batches, apply := (sweeps+batchSweeps-1)/batchSweeps, (*simd.Group).Reflect
+	inTurn := func(i, _ int) int { return i }
+	if forward {
+		apply, inTurn = (*simd.Group).Undo, func(i, count int) int { return count - 1 - i }
+	}
+	for b := range batches {
+		first := (batches - 1 - inTurn(b, batches)) * batchSweeps
 		batch := groups[:across*((n-first-2)/width+1)]
+		// Groups are listed in the order of use. On the way back that is steps ascending, then sweeps descending.
+		place := func(i int) (sweep, step int) {
+			i = inTurn(i, len(batch))
+			return first + (across-1-i%across)*simd.TileRows, i / across
+		}
 		parallel.Rows(len(batch), 1024, func(i int) {
 			sweep, step := place(i)
 			buildGroup(&batch[i], record, sweep, step)
@@ -37,10 +46,10 @@ func applyChaseReflections(x, record dense.Matrix, report reporter) error {
 			for i := range batch {
 				sweep, step := place(i)
 				if at := sweep + 1 + step*width; at < n {
-					batch[i].Reflect(strips[s][at*simd.TileCols:], scratch)
+					apply(&batch[i], strips[s][at*simd.TileCols:], scratch)
 				}
 			}
-			return report(square(n-first, n))
+			return report(square(b+1, batches))
 		})
 		if err != nil {
 			return err

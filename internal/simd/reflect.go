@@ -63,21 +63,27 @@ type Group struct{ U, V [8 * GroupSpan]float64 }
 // Reflect applies g to the first rows of x, which is packed in rows of TileCols
 // entries. It may end early where g is the identity. scratch holds one tile.
 func (g *Group) Reflect(x, scratch []float64) {
-	full := Span + TileRows - 1
-	rows := min(len(x)/TileCols, full)
-	if active.reflect != nil && rows == full {
+	if active.reflect != nil && len(x)/TileCols >= Span+TileRows-1 {
 		active.reflect(&x[0], &g.U[0], &g.V[0])
 		return
 	}
+	reflectByTiles(x, scratch, &g.U, &g.V)
+}
+
+// Undo is Reflect with the inverse of g, I − VᵀU.
+func (g *Group) Undo(x, scratch []float64) { reflectByTiles(x, scratch, &g.V, &g.U) }
+
+func reflectByTiles(x, scratch []float64, u, v *[8 * GroupSpan]float64) {
+	rows := min(len(x)/TileCols, Span+TileRows) // whole tiles, where there is room
 	tile, w := Tile(TileCols), scratch[:TileRows*TileCols]
-	tile(rows, &g.V[0], GroupSpan, 1, 0, &x[0], TileCols, &w[0], TileCols, 1, 0)
+	tile(rows, &v[0], GroupSpan, 1, 0, &x[0], TileCols, &w[0], TileCols, 1, 0)
 	i := 0
 	for ; i+TileRows <= rows; i += TileRows {
-		tile(TileRows, &g.U[i], 1, GroupSpan, 0, &w[0], TileCols, &x[i*TileCols], TileCols, -1, 1)
+		tile(TileRows, &u[i], 1, GroupSpan, 0, &w[0], TileCols, &x[i*TileCols], TileCols, -1, 1)
 	}
 	for ; i < rows; i++ {
 		for j := range TileRows {
-			active.axpy(-g.U[j*GroupSpan+i], w[j*TileCols:][:TileCols], x[i*TileCols:])
+			active.axpy(-u[j*GroupSpan+i], w[j*TileCols:][:TileCols], x[i*TileCols:])
 		}
 	}
 }
