@@ -85,20 +85,7 @@ func (f fourier) fill(ctx context.Context, p pairs) error {
 	waves := p
 	waves.a, waves.b, _ = both(p.symmetric, p.a, p.b, f.waves)
 	waves.symmetric = p.symmetric && f.modes > 16 // fewer are quicker to multiply again than to mirror
-	if err := waves.products(ctx, func([]float64, int, int) {}); err != nil {
-		return err
-	}
-	// Between equal points the sum is exact, where the product rounds.
-	last, before := make(map[float64]int, p.b.Rows), make([]int, p.b.Rows) // rows of b with one value, counted from 1
-	for j := range before {
-		before[j], last[p.b.At(j, 0)] = last[p.b.At(j, 0)], j+1
-	}
-	for i := range p.a.Rows {
-		for j := last[p.a.At(i, 0)]; j > 0; j = before[j-1] {
-			p.out.Set(i, j-1, float64(f.modes))
-		}
-	}
-	return nil
+	return waves.products(ctx, func([]float64, int, int) {})
 }
 
 func (f fourier) waves(x points) (points, error) {

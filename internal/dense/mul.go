@@ -125,7 +125,7 @@ func (p *product) regions() []region {
 	if p.c.Empty() {
 		return nil
 	}
-	if p.beta == 0 && p.a.cols <= shallow && p.c.Rows >= 4*threads*bandRows && p.c.Cols > 4*blockCols {
+	if p.beta == 0 && p.a.cols <= shallow && p.c.Rows >= 2*threads*bandRows && p.c.Cols > 4*blockCols {
 		return p.bands()
 	}
 	across := ceilDiv(p.c.Cols, blockCols)
@@ -150,7 +150,7 @@ func (p *product) regions() []region {
 }
 
 // A product as shallow as this takes longer to store than to compute.
-const shallow, bandRows = 64, 96
+const shallow, bandRows = 64, 192
 
 // bands cuts c into whole rows, longest first. A thread then fills each new page while it is still in cache from being cleared.
 func (p *product) bands() (regions []region) {
