@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/krr-toolkit/krr/io/parquet"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -29,7 +30,9 @@ func TestFrugalScanGivesTheSameRows(t *testing.T) {
 	for j := range floats {
 		table.Columns, fields = append(table.Columns, schemas.Floats(strconv.Itoa(j), x.Row(j))), append(fields, j+2)
 	}
-	s, done := scanner(t, encode(t, table)), 0
+	var file bytes.Buffer
+	must(t, parquet.WriteInGroups(&file, table, 1<<21))
+	s, done := scanner(t, file.Bytes()), 0
 	s.Frugal = true
 	for batch, err := range s.Scan(t.Context(), fields) {
 		must(t, err)

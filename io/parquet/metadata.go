@@ -36,7 +36,7 @@ func metadataOf(t schemas.Table) (metadata.KeyValueMetadata, error) {
 		return pairs, nil
 	}
 	var points bytes.Buffer
-	if err := write(&points, *t.Points, compress.Codecs.Snappy); err != nil {
+	if err := write(&points, *t.Points, compress.Codecs.Snappy, groupCells); err != nil {
 		return nil, err
 	}
 	err = pairs.Append(pointsKey, base64.StdEncoding.EncodeToString(points.Bytes()))

@@ -22,7 +22,7 @@ func foreign(t *testing.T, data []byte) []byte {
 }
 
 func TestPlainPagesAreParquet(t *testing.T) {
-	// A page holds 16,384 numbers, and a row group 2,097,152.
+	// A page holds 16,384 numbers, and a row group 1,048,576.
 	for _, shape := range [][2]int{{1, 1}, {16_385, 1}, {9, 2}, {6000, 3}, {1, 31}, {600, 31}, {1, 32}, {511, 32}, {512, 32}, {513, 32}, {700, 65}, {3, 16_385}, {2100, 1000}} {
 		rows, cols := shape[0], shape[1]
 		padded := random(rows, cols+3).View(0, 1, rows, cols)
@@ -47,9 +47,9 @@ func TestDamagedMatrixPageIsRefused(t *testing.T) {
 }
 
 func TestScanCutsMatrixPagesAnywhere(t *testing.T) {
-	want := random(2100, 1001) // a batch is 1,047 rows, and a page 16
+	want := random(2100, 1001) // read twice over, a batch is 523 rows; a page is 16
 	var got []float64
-	for batch, err := range scanner(t, encode(t, schemas.Table{Columns: []schemas.Column{schemas.Lists("k", want)}})).Scan(t.Context(), []int{0}) {
+	for batch, err := range scanner(t, encode(t, schemas.Table{Columns: []schemas.Column{schemas.Lists("k", want)}})).Scan(t.Context(), []int{0, 0}) {
 		must(t, err)
 		got = append(got, batch.Columns[0].Lists.Data...)
 	}

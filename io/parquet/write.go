@@ -20,16 +20,16 @@ import (
 const (
 	creator    = "krr"
 	pageBytes  = 128 << 10 // stays in cache between its encoding and its writing
-	groupCells = 1 << 21   // 16 MB: a reader's threads take a row group each
+	groupCells = 1 << 20   // 8 MB: a reader's threads take a row group each
 )
 
 // Write writes a table as Parquet, with its history and points in the metadata.
 // The same table always gives the same bytes. It does not close w.
 func Write(w io.Writer, t schemas.Table) error {
-	return write(w, t, compress.Codecs.Uncompressed)
+	return write(w, t, compress.Codecs.Uncompressed, groupCells)
 }
 
-func write(w io.Writer, t schemas.Table, codec compress.Compression) (err error) {
+func write(w io.Writer, t schemas.Table, codec compress.Compression, cellsInGroup int) (err error) {
 	root, err := schemaOf(t)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func write(w io.Writer, t schemas.Table, codec compress.Compression) (err error)
 		pq.WithStats(false), pq.WithDataPageSize(pageBytes))
 	footer := metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, pairs)
 	out.put(parquetMagic)
-	step := max(1, groupCells/max(1, cellsInRow(t.Columns)))
+	step := max(1, cellsInGroup/max(1, cellsInRow(t.Columns)))
 	for first := 0; first < t.Len() && out.err == nil; first += step {
 		end, group := min(t.Len(), first+step), footer.AppendRowGroup()
 		for _, c := range t.Columns {

@@ -58,7 +58,10 @@ func (p Predictors) Predict(k dense.Matrix) (f dense.Matrix, release func()) {
 		if to-from < leastDepth && s+1 < len(p.used) {
 			continue
 		}
-		// The sizes before the first do not use these points.
+		// The sizes before the first do not use these points. Some of their rows of zeros may fill out a tile.
+		if rows := f.Rows - first; rows >= fewRows {
+			first = max(0, first-(simd.TileRows-rows%simd.TileRows)%simd.TileRows)
+		}
 		alpha := p.Alpha.View(first, from, f.Rows-first, to-from)
 		addRows(f.View(first, 0, alpha.Rows, f.Cols), alpha, k, p.Rows[from:to], beta)
 		from, first, beta = to, (s+1)*p.ridges*p.outputs, 1
@@ -66,9 +69,11 @@ func (p Predictors) Predict(k dense.Matrix) (f dense.Matrix, release func()) {
 	return f, release
 }
 
+const fewRows = 4
+
 // addRows sets f to beta·f, which is 0 or f, plus the product of alpha and the given rows of k.
 func addRows(f, alpha, k dense.Matrix, rows []int, beta float64) {
-	if f.Rows >= 4 || beta == 0 {
+	if f.Rows >= fewRows || beta == 0 {
 		dense.MulTaken(f, alpha, k, rows, beta)
 		return
 	}

@@ -63,6 +63,7 @@ func (v *solver) reducingIsCheaper() bool {
 // byCholesky solves every system at one ridge, largest first, as a factor holds those of its leading blocks.
 func (v *solver) byCholesky(ctx context.Context, r int) error {
 	ridge, factored := v.ridges[r], false
+	room := dense.New(v.matrix.Rows, v.out.outputs)
 	var forward dense.Matrix // L⁻¹y of a larger system, while its first rows are this one's
 	for s := len(v.systems) - 1; s >= 0; s-- {
 		sys := v.systems[s]
@@ -89,7 +90,8 @@ func (v *solver) byCholesky(ctx context.Context, r int) error {
 			forward = sys.y.Clone()
 			dense.SolveLower(l, forward)
 		}
-		alpha := forward.View(0, 0, l.Rows, forward.Cols).Clone()
+		alpha := room.View(0, 0, l.Rows, forward.Cols)
+		dense.Copy(alpha, forward.View(0, 0, l.Rows, forward.Cols))
 		dense.SolveLowerT(l, alpha)
 		v.store(s, r, alpha)
 	}
