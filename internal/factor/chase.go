@@ -34,7 +34,7 @@ const maxConvoy = 12
 // before it has taken the next, so convoys follow each other on different threads.
 func (c chase) run(report reporter) (diagonal, offDiagonal []float64, err error) {
 	n := c.band.n
-	sweeps, convoy := max(0, n-2), max(2, min(maxConvoy, n/(3*width*runtime.GOMAXPROCS(0))))
+	sweeps, convoy := max(0, n-2), max(2, min(maxConvoy, n/(2*width*runtime.GOMAXPROCS(0))))
 	err = parallel.Pipeline((sweeps+convoy-1)/convoy, n/(2*convoy*width), func(i int, stage parallel.Stage) error {
 		first := i * convoy
 		if i%16 == 0 {
