@@ -24,8 +24,9 @@ func (p pairs) angles(ctx context.Context, then func(theta angles, space *scratc
 		space := scratches.Get().(*scratch)
 		defer scratches.Put(space)
 		plus := space[0][:len(minus)]
-		for k := range minus {
-			if plus[k] = 2 - minus[k]; plus[k] < near {
+		simd.Affine(plus, -1, minus, 2)
+		for k, v := range plus {
+			if v < near {
 				plus[k] = chord(i, j+k, -1)
 			}
 		}
@@ -40,9 +41,10 @@ func (p pairs) angles(ctx context.Context, then func(theta angles, space *scratc
 		})
 	}
 	return p.products(ctx, func(run []float64, i, j int) {
-		own := overA[i]
-		for k, other := range overB[j:][:len(run)] {
-			if run[k] = 1 - run[k]*(own*other); run[k] < near {
+		simd.Multiply(overA[i], overB[j:][:len(run)], run)
+		simd.Affine(run, -1, run, 1)
+		for k, v := range run {
+			if v < near {
 				run[k] = chord(i, j+k, 1)
 			}
 		}

@@ -38,11 +38,11 @@ func (p pairs) squaredDistances(ctx context.Context, then finish) error {
 		return p.sums(ctx, simd.SquaredTile, then)
 	}
 	return p.products(ctx, func(run []float64, i, j int) {
-		own := p.a.squares[i]
-		for k, other := range p.b.squares[j:][:len(run)] {
-			sum := own + other
-			if run[k] = sum - 2*run[k]; run[k] < near*sum {
-				run[k] = direct(i, j+k)
+		if own, others := p.a.squares[i], p.b.squares[j:]; simd.Gaps(run, own, others, near) {
+			for k, gap := range run {
+				if gap < near*(own+others[k]) {
+					run[k] = direct(i, j+k)
+				}
 			}
 		}
 		then(run, i, j)

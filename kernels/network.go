@@ -118,8 +118,7 @@ func (n network) relu(r run, theta angles, space *scratch) {
 		}
 	}
 	out := theta.minus
-	simd.Axpy(-1, theta.plus, out)
-	simd.Scale(-0.5, out) // cos θ
+	simd.Affine(out, -1, out, 1) // cos θ
 	if n.tangent {
 		simd.Axpy(1, t, out)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
@@ -37,27 +38,24 @@ func (f polynomial) record(step *schemas.Step) string {
 func (f polynomial) fill(ctx context.Context, p pairs) error {
 	for _, side := range []points{p.a, p.b} { // no value passes the largest on the diagonal
 		for i, square := range side.squares {
-			if overflows(f.of(square)) {
+			if overflows(math.Pow(f.gamma*square+f.coef0, float64(f.degree))) {
 				return fmt.Errorf("row %d: the poly kernel overflows; lower --degree or --gamma, or rescale the features", i+1)
 			}
 		}
 	}
 	return p.products(ctx, func(run []float64, _, _ int) {
-		for k, product := range run {
-			run[k] = f.of(product)
+		space := scratches.Get().(*scratch)
+		defer scratches.Put(space)
+		base := space[0][:len(run)]
+		simd.Affine(base, f.gamma, run, f.coef0)
+		copy(run, base)
+		for bit := bits.Len(uint(f.degree)) - 2; bit >= 0; bit-- {
+			simd.Multiply(1, run, run)
+			if f.degree>>bit&1 == 1 {
+				simd.Multiply(1, base, run)
+			}
 		}
 	})
-}
-
-func (f polynomial) of(product float64) float64 {
-	base, power := f.gamma*product+f.coef0, 1.0
-	for n := f.degree; n > 1; n >>= 1 {
-		if n&1 == 1 {
-			power *= base
-		}
-		base *= base
-	}
-	return power * base
 }
 
 // DefaultModes is the number of frequencies in the Fourier kernel unless Options.Modes is set.

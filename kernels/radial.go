@@ -85,15 +85,13 @@ func matern(rate, quadratic float64) finish {
 		space := scratches.Get().(*scratch)
 		defer scratches.Put(space)
 		simd.Sqrt(run)
+		simd.Scale(rate, run) // −z
 		factor := space[0][:len(run)]
-		for k, r := range run {
-			z := -rate * r
-			factor[k], run[k] = 1+z*(1+quadratic*z), -z
-		}
+		simd.Affine(factor, quadratic, run, -1)
+		simd.Multiply(1, run, factor)
+		simd.Affine(factor, 1, factor, 1)
 		simd.Exp(run)
-		for k := range run {
-			run[k] *= factor[k]
-		}
+		simd.Multiply(1, factor, run)
 	}
 }
 

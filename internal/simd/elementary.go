@@ -10,13 +10,15 @@ type functions struct {
 	atan2             func(angle, y, x []float64)
 	relu              func(minus, plus, t []float64)
 	multiply          func(alpha float64, x, y []float64)
+	affine            func(dst []float64, alpha float64, x []float64, beta float64)
+	gaps              func(products []float64, own float64, others []float64, share float64) float64
 	weightedSquares   func(weights, x []float64) float64
 	squaredDistance   func(a float64, x []float64, b float64, y []float64) float64
 	absolute, squared [3]TileFunc
 }
 
 var (
-	plainFunctions = functions{expGo, sqrtGo, atan2Go, reluGo, multiplyGo, weightedSquaresGo, squaredDistanceGo, differenceTilesGo(false), differenceTilesGo(true)}
+	plainFunctions = functions{expGo, sqrtGo, atan2Go, reluGo, multiplyGo, affineGo, gapsGo, weightedSquaresGo, squaredDistanceGo, differenceTilesGo(false), differenceTilesGo(true)}
 	elementary     = functionsFor(Active)
 )
 
@@ -40,6 +42,17 @@ func ReLU(minus, plus, t []float64) { elementary.relu(minus, plus[:len(minus)], 
 
 // Multiply sets yᵢ to (alpha·xᵢ)·yᵢ. y is at least as long as x.
 func Multiply(alpha float64, x, y []float64) { elementary.multiply(alpha, x, y[:len(x)]) }
+
+// Affine sets each dstᵢ to alpha·xᵢ + beta. x is at least as long, and may be dst.
+func Affine(dst []float64, alpha float64, x []float64, beta float64) {
+	elementary.affine(dst, alpha, x[:len(dst)], beta)
+}
+
+// Gaps turns each product x·xᵢ into ‖x − xᵢ‖², given own = ‖x‖² and the others' squared lengths.
+// It reports whether any is under that share of ‖x‖² + ‖xᵢ‖².
+func Gaps(products []float64, own float64, others []float64, share float64) (cancelled bool) {
+	return elementary.gaps(products, own, others[:len(products)], share) < 0
+}
 
 // WeightedSquares returns Σ wᵢxᵢ². x is at least as long as the weights.
 func WeightedSquares(weights, x []float64) float64 {
@@ -85,6 +98,22 @@ func multiplyGo(alpha float64, x, y []float64) {
 	for i, v := range x {
 		y[i] *= alpha * v
 	}
+}
+
+func affineGo(dst []float64, alpha float64, x []float64, beta float64) {
+	for i := range dst {
+		dst[i] = alpha*x[i] + beta
+	}
+}
+
+func gapsGo(products []float64, own float64, others []float64, share float64) (least float64) {
+	for i, other := range others {
+		products[i] = (own + other) - 2*products[i]
+		if margin := products[i] - share*(own+other); margin < least {
+			least = margin
+		}
+	}
+	return least
 }
 
 func weightedSquaresGo(weights, x []float64) (sum float64) {

@@ -35,6 +35,18 @@ func multiplyAVX2(alpha float64, x []float64, y []float64)
 func multiplyAVX512(alpha float64, x []float64, y []float64)
 
 //go:noescape
+func affineAVX2(dst []float64, alpha float64, x []float64, beta float64)
+
+//go:noescape
+func affineAVX512(dst []float64, alpha float64, x []float64, beta float64)
+
+//go:noescape
+func gapsAVX2(products []float64, own float64, others []float64, share float64) float64
+
+//go:noescape
+func gapsAVX512(products []float64, own float64, others []float64, share float64) float64
+
+//go:noescape
 func weightedSquaresAVX2(weights []float64, x []float64) float64
 
 //go:noescape

@@ -1188,6 +1188,206 @@ done:
 	VZEROUPPER
 	RET
 
+// func affineAVX2(dst []float64, alpha float64, x []float64, beta float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·affineAVX2(SB), NOSPLIT, $0-64
+	VBROADCASTSD alpha+24(FP), Y0
+	VBROADCASTSD beta+56(FP), Y1
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+32(FP), DX
+	CMPQ         AX, $0x04
+	JL           wholeDone
+
+whole:
+	VMOVUPD     (DX), Y2
+	VMOVUPD     Y1, Y3
+	VFMADD231PD Y0, Y2, Y3
+	VMOVUPD     Y3, (CX)
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x04, AX
+	CMPQ        AX, $0x04
+	JGE         whole
+
+wholeDone:
+	TESTQ        AX, AX
+	JZ           done
+	VMOVQ        AX, X2
+	VCVTDQ2PD    X2, X2
+	VMOVUPD      lane<>+0(SB), Y3
+	VBROADCASTSD X2, Y2
+	VCMPPD       $0x01, Y2, Y3, Y2
+	VMASKMOVPD   (DX), Y2, Y3
+	VMOVUPD      Y1, Y1
+	VFMADD231PD  Y0, Y3, Y1
+	VMASKMOVPD   Y1, Y2, (CX)
+
+done:
+	VZEROUPPER
+	RET
+
+// func affineAVX512(dst []float64, alpha float64, x []float64, beta float64)
+// Requires: AVX, AVX512F
+TEXT ·affineAVX512(SB), NOSPLIT, $0-64
+	VBROADCASTSD alpha+24(FP), Z0
+	VBROADCASTSD beta+56(FP), Z1
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+32(FP), DX
+	CMPQ         AX, $0x08
+	JL           wholeDone
+
+whole:
+	VMOVUPD     (DX), Z2
+	VMOVUPD     Z1, Z3
+	VFMADD231PD Z0, Z2, Z3
+	VMOVUPD     Z3, (CX)
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x08, AX
+	CMPQ        AX, $0x08
+	JGE         whole
+
+wholeDone:
+	TESTQ        AX, AX
+	JZ           done
+	VMOVQ        AX, X2
+	VCVTDQ2PD    X2, X2
+	VMOVUPD      lane<>+0(SB), Z3
+	VBROADCASTSD X2, Z2
+	VCMPPD       $0x01, Z2, Z3, K1
+	VMOVUPD.Z    (DX), K1, Z2
+	VMOVUPD      Z1, Z1
+	VFMADD231PD  Z0, Z2, Z1
+	VMOVUPD      Z1, K1, (CX)
+
+done:
+	VZEROUPPER
+	RET
+
+// func gapsAVX2(products []float64, own float64, others []float64, share float64) float64
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·gapsAVX2(SB), NOSPLIT, $0-72
+	VBROADCASTSD own+24(FP), Y0
+	VBROADCASTSD share+56(FP), Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         products_len+8(FP), AX
+	MOVQ         products_base+0(FP), CX
+	MOVQ         others_base+32(FP), DX
+	CMPQ         AX, $0x04
+	JL           wholeDone
+
+whole:
+	VMOVUPD     (DX), Y3
+	VADDPD      Y0, Y3, Y3
+	VMOVUPD     (CX), Y4
+	VMOVUPD     Y3, Y5
+	VFMADD231PD allc000000000000000<>+0(SB), Y4, Y5
+	VMOVUPD     Y5, (CX)
+	VMULPD      Y1, Y3, Y3
+	VSUBPD      Y3, Y5, Y3
+	VMINPD      Y3, Y2, Y2
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x04, AX
+	CMPQ        AX, $0x04
+	JGE         whole
+
+wholeDone:
+	TESTQ        AX, AX
+	JZ           done
+	VMOVQ        AX, X3
+	VCVTDQ2PD    X3, X3
+	VMOVUPD      lane<>+0(SB), Y4
+	VBROADCASTSD X3, Y3
+	VCMPPD       $0x01, Y3, Y4, Y3
+	VMASKMOVPD   (DX), Y3, Y4
+	VADDPD       Y0, Y4, Y0
+	VMASKMOVPD   (CX), Y3, Y4
+	VMOVUPD      Y0, Y5
+	VFMADD231PD  allc000000000000000<>+0(SB), Y4, Y5
+	VMASKMOVPD   Y5, Y3, (CX)
+	VMULPD       Y1, Y0, Y0
+	VSUBPD       Y0, Y5, Y0
+	VMINPD       Y0, Y2, Y2
+
+done:
+	VEXTRACTF128 $0x01, Y2, X0
+	VMINPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VMINPD       X0, X2, X2
+	MOVSD        X2, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA allc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA allc000000000000000<>+8(SB)/8, $0xc000000000000000
+DATA allc000000000000000<>+16(SB)/8, $0xc000000000000000
+DATA allc000000000000000<>+24(SB)/8, $0xc000000000000000
+DATA allc000000000000000<>+32(SB)/8, $0xc000000000000000
+DATA allc000000000000000<>+40(SB)/8, $0xc000000000000000
+DATA allc000000000000000<>+48(SB)/8, $0xc000000000000000
+DATA allc000000000000000<>+56(SB)/8, $0xc000000000000000
+GLOBL allc000000000000000<>(SB), RODATA|NOPTR, $64
+
+// func gapsAVX512(products []float64, own float64, others []float64, share float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·gapsAVX512(SB), NOSPLIT, $0-72
+	VBROADCASTSD own+24(FP), Z0
+	VBROADCASTSD share+56(FP), Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         products_len+8(FP), AX
+	MOVQ         products_base+0(FP), CX
+	MOVQ         others_base+32(FP), DX
+	CMPQ         AX, $0x08
+	JL           wholeDone
+
+whole:
+	VMOVUPD     (DX), Z3
+	VADDPD      Z0, Z3, Z3
+	VMOVUPD     (CX), Z4
+	VMOVUPD     Z3, Z5
+	VFMADD231PD allc000000000000000<>+0(SB), Z4, Z5
+	VMOVUPD     Z5, (CX)
+	VMULPD      Z1, Z3, Z3
+	VSUBPD      Z3, Z5, Z3
+	VMINPD      Z3, Z2, Z2
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x08, AX
+	CMPQ        AX, $0x08
+	JGE         whole
+
+wholeDone:
+	TESTQ        AX, AX
+	JZ           done
+	VMOVQ        AX, X3
+	VCVTDQ2PD    X3, X3
+	VMOVUPD      lane<>+0(SB), Z4
+	VBROADCASTSD X3, Z3
+	VCMPPD       $0x01, Z3, Z4, K1
+	VMOVUPD.Z    (DX), K1, Z3
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD.Z    (CX), K1, Z3
+	VMOVUPD      Z0, Z4
+	VFMADD231PD  allc000000000000000<>+0(SB), Z3, Z4
+	VMOVUPD      Z4, K1, (CX)
+	VMULPD       Z1, Z0, Z0
+	VSUBPD       Z0, Z4, Z0
+	VMINPD       Z0, Z2, Z2
+
+done:
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VMINPD        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VMINPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VMINPD        X0, X2, X2
+	MOVSD         X2, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func weightedSquaresAVX2(weights []float64, x []float64) float64
 // Requires: AVX, AVX2, SSE2
 TEXT ·weightedSquaresAVX2(SB), NOSPLIT, $0-56

@@ -94,6 +94,27 @@ func TestMultiplyAndWeightedSquares(t *testing.T) {
 	})
 }
 
+func TestAffineAndGaps(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, f functions, _ *rand.Rand) {
+		x, squares := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}, []float64{1, 4, 9, 16, 25, 36, 49, 64, 81}
+		for _, own := range []float64{-2, 3, 9, 20} { // points on a line
+			products := slices.Repeat([]float64{-1}, 10)
+			f.affine(products[:9], own, x, 0)
+			cancelled := f.gaps(products[:9], own*own, squares, 1e-3) < 0
+			want := slices.Repeat([]float64{-1}, 10)
+			for i, v := range x {
+				want[i] = (v - own) * (v - own)
+			}
+			if !slices.Equal(products, want) || cancelled != slices.Contains(x, own) {
+				t.Errorf("from %v the gaps are %v, and cancelled is %v", own, products, cancelled)
+			}
+		}
+		if f.affine(x, -2, x, 5); !slices.Equal(x, []float64{3, 1, -1, -3, -5, -7, -9, -11, -13}) {
+			t.Errorf("5 − 2x is %v", x)
+		}
+	})
+}
+
 func TestFunctionsKeepToTheirSliceAndRoundAlikeThroughout(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, f functions, rng *rand.Rand) {
 		for n := range 20 {

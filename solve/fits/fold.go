@@ -38,7 +38,7 @@ func (k Kernel) fold(sample Sample, sizes []int) []system {
 			slot, seen := int(slotOf[row])-1, slotOf[row] > 0
 			if !seen {
 				// Two rows are one point when K(a,a) = K(a,b) = K(b,b). Three entries find the candidate.
-				key := [3]float64{own, k.K.At(row, 0), k.K.At(row, k.K.Cols-1)}
+				key := [3]float64{own, k.K.At(0, row), k.K.At(k.K.Rows-1, row)}
 				if slot, seen = slots[key]; !seen || k.K.At(row, rows[slot]) != own {
 					slot, rows, counts = len(rows), append(rows, row), append(counts, 0)
 				}

@@ -25,12 +25,13 @@ func (m *Model) findTwins() []twins {
 	}
 	// Two rows of K are the same when their products with a few random vectors are.
 	const probes, rounding = 3, 1e-11
-	rng, mix := rand.New(rand.NewPCG(0, 0)), dense.New(m.Rows(), probes)
+	rank := slices.Index(m.eigenvalues, 0)
+	rng, mix := rand.New(rand.NewPCG(0, 0)), dense.New(rank, probes)
 	for i := range mix.Data {
 		mix.Data[i] = m.eigenvalues[i/probes] * rng.NormFloat64()
 	}
 	marks := dense.New(m.vectors.Cols, probes)
-	dense.Mul(marks, 1, m.vectors.T(), mix, 0)
+	dense.Mul(marks, 1, m.vectors.View(0, 0, rank, m.vectors.Cols).T(), mix, 0)
 	order := slices.SortedFunc(slices.Values(m.pool), func(i, j int) int { return cmp.Compare(marks.At(i, 0), marks.At(j, 0)) })
 	groups, first, distinct := make([]twins, m.vectors.Cols), 0, 0
 	for i := 1; i <= len(order); i++ {

@@ -1,5 +1,5 @@
 // Command elementary writes the exponential, the square root, the arctangent,
-// a ReLU layer, a scaled product and two sums of squares. Each takes slices of any length.
+// a ReLU layer, three simple maps and two sums of squares. Each takes slices of any length.
 package main
 
 import (
@@ -12,7 +12,9 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
 )
 
-func main() { isa.Generate(exp, sqrt, atan2, relu, multiply, weightedSquares, squaredDistance) }
+func main() {
+	isa.Generate(exp, sqrt, atan2, relu, multiply, affine, gaps, weightedSquares, squaredDistance)
+}
 
 // The polynomials are Taylor series economised with Chebyshev polynomials, lowest power first.
 var (
@@ -102,6 +104,26 @@ func multiply(s isa.Set) {
 	each(s, []string{"x", "y"}, func(l lanes) {
 		l.store(1, l.apply(VMULPD, l.apply(VMULPD, l.load(0), alpha), l.load(1)))
 	})
+	isa.Return()
+}
+
+func affine(s isa.Set) {
+	s.Function("affine", "func(dst []float64, alpha float64, x []float64, beta float64)")
+	alpha, beta := s.Broadcast(isa.Scalar("alpha")), s.Broadcast(isa.Scalar("beta"))
+	each(s, []string{"dst", "x"}, func(l lanes) { l.store(0, l.mulAdd(l.load(1), alpha, beta)) })
+	isa.Return()
+}
+
+func gaps(s isa.Set) {
+	s.Function("gaps", "func(products []float64, own float64, others []float64, share float64) float64")
+	own, share, least := s.Broadcast(isa.Scalar("own")), s.Broadcast(isa.Scalar("share")), s.Zeros(1)[0]
+	each(s, []string{"products", "others"}, func(l lanes) {
+		sum := l.apply(VADDPD, l.load(1), own)
+		gap := l.mulAdd(l.load(0), constant(-2), sum)
+		l.store(0, gap)
+		VMINPD(l.apply(VSUBPD, gap, l.apply(VMULPD, sum, share)), least, least)
+	})
+	Store(s.Fold(least, VMINPD), ReturnIndex(0))
 	isa.Return()
 }
 
