@@ -84,4 +84,4 @@ func addRows(f, alpha, k dense.Matrix, rows []int, beta float64) {
 	}
 }
 
-var squares, alphas, predictions dense.Spare
+var squares, rightSides, alphas, predictions dense.Spare

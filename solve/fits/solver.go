@@ -63,12 +63,17 @@ func (v *solver) reducingIsCheaper() bool {
 // byCholesky solves every system at one ridge, largest first, as a factor holds those of its leading blocks.
 func (v *solver) byCholesky(ctx context.Context, r int) error {
 	ridge, factored := v.ridges[r], false
-	room := dense.New(v.matrix.Rows, v.out.outputs)
 	var forward dense.Matrix // L⁻¹y of a larger system, while its first rows are this one's
+	var waiting []int        // the systems that have yet to be solved from it
+	finish := func() {
+		v.substituteBack(forward, waiting, r)
+		waiting = waiting[:0]
+	}
 	for s := len(v.systems) - 1; s >= 0; s-- {
 		sys := v.systems[s]
 		l := v.matrix.View(0, 0, len(sys.rows), len(sys.rows))
 		if !factored || !slices.Equal(sys.counts, v.systems[s+1].counts[:l.Rows]) {
+			finish()
 			forward = dense.Matrix{}
 		}
 		if !factored || !sys.nests(v.systems[s+1], ridge) {
@@ -90,12 +95,29 @@ func (v *solver) byCholesky(ctx context.Context, r int) error {
 			forward = sys.y.Clone()
 			dense.SolveLower(l, forward)
 		}
-		alpha := room.View(0, 0, l.Rows, forward.Cols)
-		dense.Copy(alpha, forward.View(0, 0, l.Rows, forward.Cols))
-		dense.SolveLowerT(l, alpha)
-		v.store(s, r, alpha)
+		waiting = append(waiting, s)
 	}
+	finish()
 	return nil
+}
+
+// substituteBack finishes systems that share a factor and its L⁻¹y, largest first, as many side by side as fill a tile.
+// Zeros below a smaller system's rows leave its solution as it would be alone.
+func (v *solver) substituteBack(forward dense.Matrix, systems []int, r int) {
+	outputs := forward.Cols
+	for batch := range slices.Chunk(systems, max(1, simd.TileCols/max(1, outputs))) {
+		n := len(v.systems[batch[0]].rows)
+		sides, release := rightSides.Zeros(n, len(batch)*outputs)
+		own := func(k int) dense.Matrix { return sides.View(0, k*outputs, len(v.systems[batch[k]].rows), outputs) }
+		for k := range batch {
+			dense.Copy(own(k), forward.View(0, 0, own(k).Rows, outputs))
+		}
+		dense.SolveLowerT(v.matrix.View(0, 0, n, n), sides)
+		for k, s := range batch {
+			v.store(s, r, own(k))
+		}
+		release()
+	}
 }
 
 // byReduction solves one system at every ridge.
