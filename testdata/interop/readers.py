@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pipeline
 import polars as pl
@@ -73,8 +74,22 @@ def check_awkward() -> None:
         assert result(f"krr show awkward.{extension}")["number"] == want["number"]
 
 
+def check_pages(rows: int, width: int) -> None:
+    """Columns with no nulls are paged by krr itself. A page holds 16,384 numbers, and a row group about a million."""
+    numbers = np.random.default_rng(0).normal(size=(rows, width))
+    want: Columns = {"n": list(range(-5, rows - 5)), "first": numbers[:, 0].tolist(), "list": numbers.tolist()}
+    pq.write_table(pa.table(want), "foreign.parquet")
+    shell("krr show foreign.parquet -o paged.parquet")
+    for name, extension, read in READERS:
+        if extension == "parquet":
+            got = read("paged.parquet")
+            assert all(np.array_equal(got[column], want[column]) for column in want), name
+
+
 def checks() -> Checks:
     yield "awkward values", check_awkward
+    for rows, width in (40_001, 1), (20_001, 3), (35_003, 31), (1001, 32), (1100, 1001), (3, 20_001):
+        yield f"{rows} lists of {width}", partial(check_pages, rows, width)
     for kind in pipeline.COMMANDS:
         yield f"making the {kind} table", partial(pipeline.make, kind)
     for kind in pipeline.KINDS:
