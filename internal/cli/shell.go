@@ -53,6 +53,9 @@ func newShell(name string, flags commonFlags) (*shell, error) {
 var errEstimated = errors.New("only an estimate was asked for")
 
 func (s *shell) admit(need job.Need) error {
+	if need.Bytes > s.need.Bytes {
+		expectMemory(need.Bytes)
+	}
 	need.Bytes = max(need.Bytes, s.need.Bytes)
 	s.need = need
 	if s.Estimate && need.Flops > 0 {

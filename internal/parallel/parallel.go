@@ -14,7 +14,7 @@ func For(n int, do func(i int)) {
 		do(0)
 		return
 	}
-	spread(n, runtime.GOMAXPROCS(0), do)
+	spread(n, runtime.GOMAXPROCS(0), true, do)
 }
 
 // Do runs the tasks side by side, and waits.
@@ -51,7 +51,7 @@ func Try(ctx context.Context, n int, do func(i int) error) error {
 // grain is the number of entries that repays handing work to another thread.
 const grain = 1 << 15
 
-// Rows is For over the rows of a matrix, in batches large enough to repay a thread.
+// Rows is For over the rows of a matrix, in batches large enough to repay a thread, and in no set order.
 func Rows(rows, cols int, do func(i int)) {
 	batch := max(1, grain/max(1, cols))
 	if rows <= batch {
@@ -60,7 +60,7 @@ func Rows(rows, cols int, do func(i int)) {
 		}
 		return
 	}
-	For((rows+batch-1)/batch, func(b int) {
+	spread((rows+batch-1)/batch, runtime.GOMAXPROCS(0), false, func(b int) {
 		for i := b * batch; i < min(rows, (b+1)*batch); i++ {
 			do(i)
 		}

@@ -34,7 +34,7 @@ func Pipeline(n, depth int, do func(i int, stage Stage) error) error {
 	}, n+1)
 	positions[0].Store(math.MaxInt64)
 	var failure atomic.Pointer[error]
-	spread(n, min(depth, runtime.GOMAXPROCS(0)), func(i int) {
+	spread(n, min(depth, runtime.GOMAXPROCS(0)), true, func(i int) {
 		stage := Stage{&positions[i].Int64, &positions[i+1].Int64}
 		if failure.Load() == nil {
 			if err := do(i, stage); err != nil {

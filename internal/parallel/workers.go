@@ -14,11 +14,21 @@ const patience = 200 * time.Microsecond
 
 // loop is one call of For.
 type loop struct {
-	n          int64
-	do         func(i int)
-	next, done atomic.Int64
-	seats      int // for threads that may yet help; the board's lock guards it
-	finished   sync.WaitGroup
+	n        int64
+	do       func(i int)
+	shares   []share
+	done     atomic.Int64
+	joined   atomic.Int64 // helpers so far
+	seats    int          // for threads that may yet help; the board's lock guards it
+	finished sync.WaitGroup
+}
+
+// A share is a run of a loop's pieces, on which one thread starts. The caller's is always the first,
+// so that loop after loop over one matrix finds the same rows in the same thread's cache.
+type share struct {
+	next atomic.Int64
+	end  int64
+	_    [48]byte // a cache line each
 }
 
 // board lists the loops that have a seat free. Threads that are awake look here, and not at
@@ -31,7 +41,8 @@ var board struct {
 
 var idle atomic.Int64 // workers that are awake, and looking for a loop
 
-func spread(n, threads int, do func(i int)) {
+// spread runs the pieces on so many threads. Only if inOrder do they start in order.
+func spread(n, threads int, inOrder bool, do func(i int)) {
 	if min(n, threads) <= 1 {
 		for i := range n {
 			do(i)
@@ -40,6 +51,13 @@ func spread(n, threads int, do func(i int)) {
 	}
 	helpers := min(n, threads) - 1
 	l := &loop{n: int64(n), do: do, seats: helpers}
+	if l.shares = make([]share, helpers+1); inOrder {
+		l.shares = l.shares[:1]
+	}
+	for s := range l.shares {
+		l.shares[s].next.Store(int64(s * n / len(l.shares)))
+		l.shares[s].end = int64((s + 1) * n / len(l.shares))
+	}
 	l.finished.Add(1)
 	board.Lock()
 	board.loops = append(board.loops, l)
@@ -48,7 +66,7 @@ func spread(n, threads int, do func(i int)) {
 	for range min(int64(helpers), wanted-idle.Load()) {
 		go work(nil)
 	}
-	l.drain()
+	l.drain(0)
 	board.Lock()
 	l.withdraw(l.seats)
 	board.Unlock()
@@ -89,11 +107,15 @@ func takeSeat() (l *loop) {
 	return l
 }
 
-func (l *loop) drain() {
+// drain does what is left of one share, and then of the others.
+func (l *loop) drain(first int) {
 	var count int64
-	for i := l.next.Add(1) - 1; i < l.n; i = l.next.Add(1) - 1 {
-		l.do(int(i))
-		count++
+	for k := range l.shares {
+		s := &l.shares[(first+k)%len(l.shares)]
+		for i := s.next.Add(1) - 1; i < s.end; i = s.next.Add(1) - 1 {
+			l.do(int(i))
+			count++
+		}
 	}
 	if count > 0 && l.done.Add(count) == l.n {
 		l.finished.Done()
@@ -104,7 +126,7 @@ func (l *loop) drain() {
 func work(l *loop) {
 	for {
 		if l != nil {
-			l.drain()
+			l.drain(int(l.joined.Add(1)))
 		}
 		if l = takeSeat(); l != nil {
 			continue
