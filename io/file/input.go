@@ -123,7 +123,7 @@ func (in *Input) spool() (*io.SectionReader, error) {
 	})
 	// Going round the large buffer keeps each block in cache between its read and its write.
 	rest := io.MultiReader(io.LimitReader(in, int64(in.Buffered())), in.source)
-	sink := &watchedWriter{Writer: f.File}
+	sink := &watchedWriter{Writer: &appender{to: f.File}}
 	blocks := bufio.NewWriterSize(sink, BlockSize)
 	size, err := blocks.ReadFrom(rest)
 	switch _ = blocks.Flush(); {

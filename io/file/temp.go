@@ -20,6 +20,21 @@ func (t *Temp) WriteAt(p []byte, at int64) (int, error) {
 	return n, noRoom(err)
 }
 
+// appender writes to the end of a temporary file, with the disk reserved a little ahead.
+type appender struct {
+	to                *os.File
+	written, reserved int64
+}
+
+func (a *appender) Write(p []byte) (int, error) {
+	const step = 16 << 20
+	if a.written += int64(len(p)); a.written > a.reserved {
+		reserve(a.to, a.reserved, step)
+		a.reserved += step
+	}
+	return a.to.Write(p)
+}
+
 func noRoom(err error) error {
 	if err == nil {
 		return nil
