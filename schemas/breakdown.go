@@ -33,10 +33,11 @@ type GroupRow struct {
 	Part
 }
 
-// ModeRow is one mode's part of the error. Mode is nil for the part that no mode holds.
+// ModeRow is one mode's part of the error. In the table, "mode" is null for the part that no mode holds.
+// It is no pointer here, because many rows that hold pointers are slow to fill.
 type ModeRow struct {
 	Setting
-	Mode       *int    `krr:"mode"`
+	Mode       int     `krr:"mode"`
 	Eigenvalue float64 `krr:"eigenvalue"`
 	Eg         float64 `krr:"eg"`
 	Bias       float64 `krr:"bias"`

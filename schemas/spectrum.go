@@ -84,7 +84,8 @@ func cumulativeShare(values []float64) []float64 {
 	return shares
 }
 
-// SpectrumFrom reads a valid spectrum out of a table, whose rows may be in any order.
+// SpectrumFrom reads a spectrum out of a table, whose rows may be in any order. It checks all
+// but the entries of the vectors, which take a pass over them: every stage does that with Validate.
 func SpectrumFrom(t Table) (Spectrum, error) {
 	d := decoder{table: t, err: t.expect(KindSpectrum)}
 	s := Spectrum{
@@ -108,7 +109,7 @@ func SpectrumFrom(t Table) (Spectrum, error) {
 		s.Points = new(attached.points())
 		d.fail(attached.err)
 	}
-	if err := cmp.Or(d.err, s.Validate()); err != nil {
+	if err := cmp.Or(d.err, s.validateButVectors()); err != nil {
 		return Spectrum{}, err
 	}
 	return s.sorted(mode), nil
@@ -134,6 +135,16 @@ func (s Spectrum) sorted(mode []int64) Spectrum {
 
 // Validate returns the first thing wrong with the spectrum.
 func (s Spectrum) Validate() error {
+	if err := s.validateButVectors(); err != nil {
+		return err
+	}
+	if err := checkFinite("vector", s.Vector); err != nil {
+		return fmt.Errorf("with the largest eigenvalue first, %w", err)
+	}
+	return nil
+}
+
+func (s Spectrum) validateButVectors() error {
 	n := s.Len()
 	if n == 0 {
 		return errors.New("the spectrum has no modes")
@@ -151,7 +162,7 @@ func (s Spectrum) Validate() error {
 		checkNonNegative("tail_trace", s.TailTrace), checkNonNegative("untrained_error", s.UntrainedError),
 		checkNonNegative("mean_diagonal", s.MeanDiagonal),
 		checkLength("coefficient", s.Coefficient.Rows, n), checkFinite("coefficient", s.Coefficient),
-		checkLength("vector", s.Vector.Rows, n), checkFinite("vector", s.Vector), s.checkPoints())
+		checkLength("vector", s.Vector.Rows, n), s.checkPoints())
 }
 
 // checkPoints refuses points that are not those the modes were found on.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/factor"
@@ -24,10 +25,7 @@ func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	numbers, count := make([]int, s.Len()), s.Len()
-	for mode := range numbers {
-		numbers[mode] = mode
-	}
+	count := s.Len()
 	if s.Shifted || s.UntrainedError != 0 { // otherwise the modes hold it all
 		count++
 	}
@@ -37,12 +35,20 @@ func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
 			eg := part.Bias + part.Variance
 			row := schemas.ModeRow{Setting: b.setting(i), Eigenvalue: math.NaN(), Eg: eg, Bias: part.Bias, Variance: part.Variance, Contribution: eg}
 			if mode < s.Len() {
-				row.Mode, row.Eigenvalue = &numbers[mode], s.Eigenvalue[mode]
+				row.Mode, row.Eigenvalue = mode, s.Eigenvalue[mode]
 			}
 			result.Rows[i*count+mode] = row
 		}
 	})
-	return result.Table(), nil
+	table := result.Table()
+	if count > s.Len() {
+		mode := &table.Columns[slices.Index(table.Names(), "mode")]
+		mode.Null = make([]bool, mode.Len())
+		for last := count - 1; last < mode.Len(); last += count {
+			mode.Null[last] = true
+		}
+	}
+	return table, nil
 }
 
 // overlap returns O and O′ = O − (1 − γ′)/(1 − γ)·I for the top modes, with the eigenvalues of that block of O′.

@@ -23,10 +23,10 @@ func limitGarbage() {
 	runtime.AddCleanup(new(*byte), func(struct{}) { limitGarbage() }, struct{}{})
 }
 
-// setGarbageLimit holds garbage to a tenth of the live heap, or 12 MB if that is more.
+// setGarbageLimit holds garbage to a tenth of the live heap, or 8 MB if that is more.
 // By default it may grow as large as the live heap, which here is whole matrices.
 func setGarbageLimit() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(int(min(max(100*12e6/max(live[0].Value.Uint64(), expectedHeap.Load(), 1), 10), 400)))
+	debug.SetGCPercent(int(min(max(100*8e6/max(live[0].Value.Uint64(), expectedHeap.Load(), 1), 10), 400)))
 }

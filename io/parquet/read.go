@@ -20,13 +20,15 @@ func Read(ctx context.Context, in *file.Input) (schemas.Table, error) {
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	t, err := s.whole(ctx)
+	var t schemas.Table
+	var points *schemas.Table
+	var pointsErr error
+	parallel.Do(func() { t, err = s.whole(ctx) }, func() { points, pointsErr = s.points(ctx) })
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	t.History = s.history
-	t.Points, err = s.points(ctx)
-	return t, err
+	t.History, t.Points = s.history, points
+	return t, pointsErr
 }
 
 // whole decodes every group straight into its place in the columns.
