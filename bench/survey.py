@@ -121,7 +121,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", default=["*"], help="patterns for 'JOB INPUT', such as 'gram*' or '* 50x*'")
     parser.add_argument("--scratch", type=Path, help="keep the programs and inputs here, and reuse the inputs")
-    parser.add_argument("--rounds", type=int, default=4, help="how many times to go through the jobs (default: 4)")
+    parser.add_argument("--rounds", type=int, default=5, help="how many times to go through the jobs (default: 5)")
     args = parser.parse_args()
 
     def chosen(name: str, data: object) -> bool:
