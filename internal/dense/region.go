@@ -26,22 +26,22 @@ type workspace struct {
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func (p *product) compute(r region) {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
 	for col := r.col; col < r.col+r.cols && r.rows > 0; col += blockCols {
-		p.block(region{r.row, col, r.rows, min(blockCols, r.col+r.cols-col)})
+		p.block(w, region{r.row, col, r.rows, min(blockCols, r.col+r.cols-col)})
 	}
 }
 
-func (p *product) block(r region) {
+func (p *product) block(w *workspace, r region) {
 	if p.a.cols == 0 { // an empty sum is one product of zeros
 		q := p.ofZeros()
 		if p.squares != nil {
 			q.squares = p.squares.ofZeros()
 		}
-		q.block(r)
+		q.block(w, r)
 		return
 	}
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
 	step := ceilDiv(p.a.cols, ceilDiv(p.a.cols, blockDepth))
 	squaring := p.squares != nil && r.row == 0
 	for from := 0; from < p.a.cols; from += step {
