@@ -51,7 +51,7 @@ func (g *gatherer) flaws(b rows) map[int]flaw {
 
 func eachNonFinite(values []float64, do func(i int, v float64)) {
 	const exponent = 0x7ff << 52
-	if simd.Dot(values, values) <= math.MaxFloat64 { // then every value is finite
+	if simd.SurelyFinite(values) {
 		return
 	}
 	for i, v := range values {

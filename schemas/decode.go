@@ -89,7 +89,7 @@ func checkFinite(name string, m Matrix) error {
 	const batch = 64
 	return parallel.Try(context.Background(), (m.Rows+batch-1)/batch, func(b int) error {
 		for i := b * batch; i < min(m.Rows, (b+1)*batch); i++ {
-			if finite(simd.Dot(m.Row(i), m.Row(i))) { // then so is every entry
+			if simd.SurelyFinite(m.Row(i)) {
 				continue
 			}
 			for j, v := range m.Row(i) {

@@ -47,7 +47,7 @@ func MulWithSquares(c, a, d Matrix, alpha float64, e, b Matrix) {
 	p := product{c: c, a: a.factor(), b: b.factor(), alpha: 1, tile: simd.Tile}
 	if d.Rows > 0 {
 		p.squares = &product{c: d, a: e.factor(), b: p.b, alpha: alpha, tile: simd.Tile}
-		p.squares.work()
+		p.squares.work() // checks the shapes
 	}
 	p.run()
 }

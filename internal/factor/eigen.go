@@ -44,10 +44,13 @@ func Project(ctx context.Context, a, y dense.Matrix) (values []float64, coeffici
 		return nil, dense.Matrix{}, err
 	}
 	// The chase carries a few targets along. Many go quicker through its record.
-	targets, sweeps := dense.New(y.Cols, n), chase{record: a}
+	var targets dense.Matrix
+	var sweeps chase
 	if y.Cols < manyTargets {
-		sweeps = chase{carried: dense.New(y.Cols, (n+width+7)&^7|8)} // an odd number of cache lines a row
+		sweeps.carried = dense.New(y.Cols, (n+width+7)&^7|8) // an odd number of cache lines a row
 		targets = sweeps.carried.View(0, 0, y.Cols, n)
+	} else {
+		targets, sweeps.record = dense.New(y.Cols, n), a
 	}
 	if y.Cols > 0 {
 		dense.Transpose(targets, y)

@@ -50,10 +50,11 @@ func spread(n, threads int, inOrder bool, do func(i int)) {
 		return
 	}
 	helpers := min(n, threads) - 1
-	l := &loop{n: int64(n), do: do, seats: helpers}
-	if l.shares = make([]share, helpers+1); inOrder {
-		l.shares = l.shares[:1]
+	shares := helpers + 1
+	if inOrder {
+		shares = 1
 	}
+	l := &loop{n: int64(n), do: do, shares: make([]share, shares), seats: helpers}
 	for s := range l.shares {
 		l.shares[s].next.Store(int64(s * n / len(l.shares)))
 		l.shares[s].end = int64((s + 1) * n / len(l.shares))

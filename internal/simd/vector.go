@@ -1,5 +1,7 @@
 package simd
 
+import "math"
+
 //go:generate go run -C gen ./vector -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg simd
 
 // Dot returns Σ xᵢyᵢ. y is at least as long as x.
@@ -7,6 +9,9 @@ func Dot(x, y []float64) float64 {
 	n := whole(len(x))
 	return active.dot(x[:n], y[:n]) + dotGo(x[n:], y[n:])
 }
+
+// SurelyFinite reports whether Σ xᵢ² is finite. Then so is every entry; if not, they may only be large.
+func SurelyFinite(x []float64) bool { return Dot(x, x) <= math.MaxFloat64 }
 
 // Axpy adds alpha·x to y, which is at least as long.
 func Axpy(alpha float64, x, y []float64) {

@@ -15,8 +15,8 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// plainChunk is the shape of an uncompressed chunk of eight-byte numbers with no gaps. The library spends three times as
-// long on a chunk's levels, one for each number, as on the numbers. These levels follow from the shape, so we write the pages.
+// plainChunk is the shape of an uncompressed chunk of eight-byte numbers with no gaps. The library encodes a level
+// for each number, and copies each page several times. These levels follow from the shape, so we write the pages.
 type plainChunk struct {
 	rows, cols int
 	lists      bool // required lists, and otherwise optional numbers

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bufio"
 	"io"
 
 	"github.com/krr-toolkit/krr/io/file"
@@ -8,26 +9,16 @@ import (
 
 // A sink counts what it is given and passes it on in blocks. It keeps its first failure, which the library may drop.
 type sink struct {
-	to     io.Writer
-	block  []byte
-	passed int64
+	blocks *bufio.Writer // refuses everything after a failure
+	given  int64
 	err    error
 }
 
-func (s *sink) put(p []byte) {
-	for len(p) > 0 && s.err == nil {
-		n := min(len(p), file.BlockSize-len(s.block))
-		if s.block, p = append(s.block, p[:n]...), p[n:]; len(s.block) == file.BlockSize {
-			s.flush()
-		}
-	}
-}
+func newSink(w io.Writer) *sink { return &sink{blocks: bufio.NewWriterSize(w, file.BlockSize)} }
 
-func (s *sink) flush() {
-	if s.err == nil {
-		_, s.err = s.to.Write(s.block)
-	}
-	s.passed, s.block = s.passed+int64(len(s.block)), s.block[:0]
+func (s *sink) put(p []byte) {
+	_, s.err = s.blocks.Write(p)
+	s.given += int64(len(p))
 }
 
 func (s *sink) Write(p []byte) (int, error) {
@@ -36,4 +27,4 @@ func (s *sink) Write(p []byte) (int, error) {
 }
 
 // Tell returns the number of bytes so far.
-func (s *sink) Tell() int64 { return s.passed + int64(len(s.block)) }
+func (s *sink) Tell() int64 { return s.given }

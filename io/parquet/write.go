@@ -13,7 +13,6 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
-	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -38,7 +37,7 @@ func write(w io.Writer, t schemas.Table, codec compress.Compression, cellsInGrou
 	if err != nil {
 		return err
 	}
-	out := &sink{to: w, block: make([]byte, 0, file.BlockSize)}
+	out := newSink(w)
 	defer func() { err = cmp.Or(out.err, err) }()
 	defer rescue(&err)
 	properties := pq.NewWriterProperties(pq.WithCreatedBy(creator), pq.WithCompression(codec), pq.WithDictionaryDefault(false),
@@ -72,8 +71,7 @@ func writeFooter(out *sink, footer *metadata.FileMetaDataBuilder) error {
 	}
 	out.put(binary.LittleEndian.AppendUint32(nil, uint32(out.Tell()-start)))
 	out.put(parquetMagic)
-	out.flush()
-	return nil
+	return out.blocks.Flush()
 }
 
 func schemaOf(t schemas.Table) (*schema.GroupNode, error) {

@@ -54,16 +54,17 @@ func (m *Model) condensing(ridges int) bool {
 
 // sumsByNode is sumsByMode through the nodes.
 func (m *Model) sumsByNode(mus []float64, filter func(s, mu float64) float64) (width int, sum summer) {
-	nodes, outputs := len(m.condensed().nodes), m.targets.Cols
+	c := m.condensed()
+	nodes, outputs := len(c.nodes), m.targets.Cols
 	width = min(max(1, blockFits*blockPoints/((nodes+len(mus))*outputs)/48)*48, blockPoints, m.vectors.Cols)
-	values, powers := filterValues(m.condensed().nodes, mus, filter)
-	weighted := make([]dense.Matrix, len(m.condensed().runs))
-	for i, r := range m.condensed().runs {
+	values, powers := filterValues(c.nodes, mus, filter)
+	weighted := make([]dense.Matrix, len(c.runs))
+	for i, r := range c.runs {
 		weighted[i] = timesCoefficients(r.weights, m.coefficients.View(0, r.firstMode, outputs, r.weights.Cols))
 	}
 	nodeFits, nodeMoments := dense.New(nodes*outputs, width), dense.New(nodes, width)
 	return width, func(fits, moments, phi dense.Matrix) {
-		for i, r := range m.condensed().runs {
+		for i, r := range c.runs {
 			part := phi.View(r.firstMode, 0, r.weights.Cols, phi.Cols)
 			dense.MulWithSquares(nodeFits.View(r.firstNode*outputs, 0, weighted[i].Rows, phi.Cols), weighted[i],
 				nodeMoments.View(r.firstNode, 0, r.weights.Rows, phi.Cols), 1/float64(m.Rows()), r.weights, part)
