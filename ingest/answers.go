@@ -33,7 +33,7 @@ func (b *builder) answers(ctx context.Context, p *schemas.Points) (err error) {
 	case b.one(target) >= 0:
 		b.finishTargets(p.Y)
 	default:
-		b.step.Sayf("nothing to predict (--target or --label names it)")
+		b.step.Sayf("nothing to predict (`Target` or `Label` names it)")
 	}
 	return err
 }
@@ -45,7 +45,7 @@ func (b *builder) targets(ctx context.Context) (_ dense.Matrix, err error) {
 		s := b.slots[i]
 		next := block{slot: i, at: width, width: max(1, s.width)}
 		if s.text {
-			if next.values, err = numbersOf(s, b.pile.column(i), b.place, "a target is a number, and classes are named with --label"); err != nil {
+			if next.values, err = numbersOf(s, b.pile.column(i), b.place, "a target is a number, and classes are named with `Label`"); err != nil {
 				return dense.Matrix{}, err
 			}
 		}
@@ -124,7 +124,7 @@ func (b *builder) classes(ctx context.Context, s *slot, labels schemas.Column) (
 	}
 	b.step.Sayf("%s", said)
 	if slices.Min(y.Data) == slices.Max(y.Data) {
-		b.step.Warnf("every row has the same answer, so there is nothing to learn; if the rows are sorted by class, use --subsample and not --head")
+		b.step.Warnf("every row has the same answer, so there is nothing to learn; if the rows are sorted by class, use `Subsample` and not `Head`")
 	}
 	return y, nil
 }
@@ -150,10 +150,10 @@ func (b *builder) checkLevels(s *slot, levels []string) error {
 	switch {
 	case len(b.Positive) > 0:
 	case len(levels) > maxLevels:
-		return fmt.Errorf("%s has %s, and at most %d are coded one-hot; if it holds numbers use --target, or else choose with --classes",
+		return fmt.Errorf("%s has %s, and at most %d are coded one-hot; if it holds numbers use `Target`, or else choose with `Classes`",
 			s.title(), phrase.Count(len(levels), "class"), maxLevels)
 	case measured && len(levels) > 20 && !s.categorical:
-		return fmt.Errorf("%s has %d different numbers, with fractions; predict it with --target, or name it in --categorical if they are classes", s.title(), len(levels))
+		return fmt.Errorf("%s has %d different numbers, with fractions; predict it with `Target`, or name it in `Categorical` if they are classes", s.title(), len(levels))
 	}
 	return checkSpellings(s, levels)
 }
@@ -163,10 +163,10 @@ func (g *gatherer) checkClassesMet() error {
 	for i, names := range [][]string{g.Classes, g.Positive} {
 		for _, name := range slices.Sorted(maps.Keys(categorySet(names))) {
 			if g.wanted != nil && !g.wanted[name] {
-				return fmt.Errorf("--positive has class %q, which --classes leaves out", name)
+				return fmt.Errorf("`Positive` has class %q, which `Classes` leaves out", name)
 			}
 			// Under --head a real class may simply not have come yet.
-			switch problem := fmt.Sprintf("%s: none of the %s read has class %q; %s", [...]string{"--classes", "--positive"}[i],
+			switch problem := fmt.Sprintf("%s: none of the %s read has class %q; %s", [...]string{"`Classes`", "`Positive`"}[i],
 				phrase.Count(g.rows, "row"), name, suggest("classes", name, sortedLevels(g.met))); {
 			case g.met[name]:
 			case g.train.full():

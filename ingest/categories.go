@@ -112,7 +112,7 @@ func checkSpellings(s *slot, levels []string) error {
 			key = fmt.Sprintf("%b", v) // 3.1 and 3.10 may be one number or two versions
 		}
 		if other, ok := first[key]; ok && utf8.RuneCountInString(key) > 1 && !s.categorical {
-			return fmt.Errorf("%s has both %q and %q; spell them alike, or name it in --categorical if they differ", s.title(), other, level)
+			return fmt.Errorf("%s has both %q and %q; spell them alike, or name it in `Categorical` if they differ", s.title(), other, level)
 		}
 		first[key] = level
 	}
@@ -130,7 +130,7 @@ func checkStrays(s *slot, levels []string, codes []int32, seq []int64) error {
 	}
 	for row, code := range codes {
 		if _, number := parseNumber(levels[code]); !number && counts[code] == 1 {
-			return fmt.Errorf("row %d: %s is %.40q, and its other classes are numbers; mend it, or name the column in --categorical", seq[row]+1, s.title(), levels[code])
+			return fmt.Errorf("row %d: %s is %.40q, and its other classes are numbers; mend it, or name the column in `Categorical`", seq[row]+1, s.title(), levels[code])
 		}
 	}
 	return nil

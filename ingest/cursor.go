@@ -151,7 +151,7 @@ func (c *cursor) accept(p *plan, batch Batch) error {
 func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 	if c.Type == schemas.List && s.role > target && s.role != kept && hasValues(c) {
 		if c.Lists.Cols != 1 {
-			return c, fmt.Errorf("%s has %d numbers on a row, where one is needed; for several outputs use --target or --target-file", s.title(), c.Lists.Cols)
+			return c, fmt.Errorf("%s has %d numbers on a row, where one is needed; for several outputs use `Target` or `Train.Targets`", s.title(), c.Lists.Cols)
 		}
 		c = unlisted(c)
 	}
@@ -169,7 +169,7 @@ func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 	case !s.typed:
 		s.typed, s.text, s.width, s.List = true, text, width, c.Type == schemas.List
 	case text != s.text || s.List != (c.Type == schemas.List):
-		return c, fmt.Errorf("%s holds %s from row %d on, and something else in the rows or files before; mend it, or name it in --drop or --categorical", s.title(), c.Type, done+1)
+		return c, fmt.Errorf("%s holds %s from row %d on, and something else in the rows or files before; mend it, or name it in `Drop` or `Categorical`", s.title(), c.Type, done+1)
 	case width != s.width && !s.Sparse:
 		return c, fmt.Errorf("%s has %s on a row here and %d in the rows before; they must be as many", s.title(), phrase.Count(width, "number"), s.width)
 	}

@@ -34,7 +34,7 @@ func TestNaNInArraysIsRefusedUnlessAsked(t *testing.T) {
 		"dataset": func() Source { return table(whole, numbers("y", 1, nan, 5)) },
 	} {
 		_, err := Dataset(t.Context(), Of(source()), Options{})
-		says(t, fmt.Sprint(err), "row 2", "holds NaN", "--missing drop")
+		says(t, fmt.Sprint(err), "row 2", "holds NaN", "`Missing` drop")
 		same(t, name, must(t, Of(source()), Options{Missing: MissingDrop}).ID, []int64{0, 2})
 	}
 	broken.Null = []bool{false, true, false}
@@ -45,7 +45,7 @@ func TestArraysAreNotJoinedUnasked(t *testing.T) {
 	columns := []schemas.Column{lists("x_train", []float64{1, 2}), numbers("y_train", 3), lists("x_test", []float64{4, 5})}
 	o := Options{Target: []string{"y_train"}}
 	_, err := Dataset(t.Context(), Of(archive(columns...)), o)
-	says(t, fmt.Sprint(err), `"x_train" and "x_test"`, "--features")
+	says(t, fmt.Sprint(err), `"x_train" and "x_test"`, "`Features`")
 	same(t, "one left", must(t, Of(archive(columns[:2]...)), o).X, [][]float64{{1, 2}})
 	o.Features = []string{"x_*"}
 	same(t, "asked", must(t, Of(archive(columns...)), o).X, [][]float64{{1, 2, 4, 5}})

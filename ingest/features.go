@@ -41,11 +41,11 @@ func (b *builder) code(block *block) (err error) {
 	s, c := b.slots[block.slot], b.pile.column(block.slot)
 	levels, _ := levelsOf(c, b.measure)
 	if !s.categorical && numberLike(levels) {
-		block.values, err = numbersOf(s, c, b.place, "most of the column is numbers, so remove any unit or stray text, or name it in --drop or --categorical")
+		block.values, err = numbersOf(s, c, b.place, "most of the column is numbers, so remove any unit or stray text, or name it in `Drop` or `Categorical`")
 		return err
 	}
 	if len(levels) > maxLevels {
-		return fmt.Errorf("%s has %s, and at most %d are coded one-hot; name it in --drop or --keep",
+		return fmt.Errorf("%s has %s, and at most %d are coded one-hot; name it in `Drop` or `Keep`",
 			s.title(), phrase.Count(len(levels), "category"), maxLevels)
 	}
 	block.width, block.codes = max(1, len(levels)), codesOf(c, levels)
@@ -79,7 +79,7 @@ func (b *builder) features(ctx context.Context) (dense.Matrix, error) {
 		var column int
 		if filled, column = fillWithMeans(x, b.measure); column >= 0 {
 			at := slices.IndexFunc(blocks, func(k block) bool { return k.at+k.width > column })
-			return x, fmt.Errorf("%s has no value in any training row, so it has no mean; name it in --drop", b.slots[blocks[at].slot].title())
+			return x, fmt.Errorf("%s has no value in any training row, so it has no mean; name it in `Drop`", b.slots[blocks[at].slot].title())
 		}
 	}
 	said := phrase.Count(width, "feature") + b.scale(x, blocks)

@@ -70,9 +70,9 @@ func (g *gatherer) drop(b rows, row int, f flaw) error {
 	case f.value < 0:
 		problem = fmt.Sprintf("is %g, and a weight cannot be negative", f.value)
 	case g.strict && (s.array || g.ownY || s.List && !b.columns[f.slot].IsNull(row)):
-		problem = "holds NaN or null; mend it, or give --missing drop or --missing mean"
+		problem = "holds NaN or null; mend it, or give `Missing` drop or `Missing` mean"
 	case g.Missing == MissingError:
-		problem = "has a missing value; fill it in, or give --missing drop or --missing mean"
+		problem = "has a missing value; fill it in, or give `Missing` drop or `Missing` mean"
 	default:
 		g.incomplete[f.slot]++
 		return nil

@@ -148,7 +148,7 @@ func (g *gatherer) admit(ctx context.Context, b rows, coming int) error {
 	return job.Admit(ctx, job.Need{Task: task, Bytes: 2 * bytes, Remedy: fewerRows})
 }
 
-const fewerRows = "take fewer rows with --subsample or --head"
+const fewerRows = "take fewer rows with `Subsample` or `Head`"
 
 // offer filters a batch, in the order of its rows.
 func (g *gatherer) offer(b rows, into *sample) error {

@@ -55,11 +55,11 @@ func (in Inputs) Validate() error {
 	case len(in.Train.Sources) == 0:
 		return errors.New("there is no source to read")
 	case len(in.Test.Sources) == 0 && (in.Test.Labels != nil || in.Test.Targets != nil):
-		return errors.New("there are test answers but no test rows; give those with --test")
+		return errors.New("there are test answers but no test rows; give those with `Test`")
 	case len(in.Test.Sources) > 0 && in.Train.Labels != nil && in.Test.Labels == nil:
-		return errors.New("the test rows need labels too; give them with --test-label-file")
+		return errors.New("the test rows need labels too; give them with `Test.Labels`")
 	case len(in.Test.Sources) > 0 && in.Train.Targets != nil && in.Test.Targets == nil:
-		return errors.New("the test rows need targets too; give them with --test-target-file")
+		return errors.New("the test rows need targets too; give them with `Test.Targets`")
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*buil
 	case g.test.held == 0 && b.testFrom >= 0:
 		return nil, fmt.Errorf("%s: %w", test.Sources[0].Name(), g.noneLeft("test"))
 	case g.test.held == 0 && g.TestSubsample > 0:
-		return nil, errors.New("--test-subsample thins test rows, and there are none; give them with --test")
+		return nil, errors.New("`TestSubsample` thins test rows, and there are none; give them with `Test`")
 	}
 	b.pile, b.bytes = slices.Concat(g.train.pile, g.test.pile), g.train.bytes+g.test.bytes
 	b.seq, b.room = b.pile.seq(), g.room

@@ -95,7 +95,7 @@ func TestTestRowsUseTrainingStatistics(t *testing.T) {
 	says(t, last(d).Warnings[0], `"w"`)
 
 	d = must(t, in, Options{Target: []string{"y"}, Head: 2})
-	same(t, "ids after --head", d.ID, []int64{0, 1, 4, 5})
+	same(t, "ids after `Head`", d.ID, []int64{0, 1, 4, 5})
 }
 
 func TestAnswersKeptApart(t *testing.T) {
@@ -116,7 +116,7 @@ func TestDatasetTablePassesThrough(t *testing.T) {
 	got := must(t, in, Options{})
 	same(t, "columns", got.Table().Columns, d.Table().Columns)
 	same(t, "history", []string{got.History[0].Command, got.History[1].Command}, []string{"synth", "ingest"})
-	same(t, "--head keeps the test rows", must(t, in, Options{Head: 2}).ID, []int64{7, 3, 40})
+	same(t, "`Head` keeps the test rows", must(t, in, Options{Head: 2}).ID, []int64{7, 3, 40})
 	same(t, "centred when asked", must(t, in, Options{Center: new(true)}).Y, [][]float64{{-1.75}, {-0.75}, {0.25}, {1.25}})
 	same(t, "the input", d.Y, [][]float64{{5}, {6}, {7}, {8}})
 }
@@ -216,7 +216,7 @@ func TestRefusals(t *testing.T) {
 		`has class "cow"; the classes are "cat"`:       {with(words("y", "cat dog cat dog")), Options{Label: "y", Classes: []string{"cat", "cow"}}},
 		`there is a target too`:                        {with(numbers("y", 1, 2, 3, 4), words("c", "u v u v")), Options{Target: y, Label: "c", Positive: []string{"u"}}},
 		`need classes`:                                 {with(), Options{Classes: y}},
-		`cannot be among --features`:                   {with(numbers("y", 1, 2, 3, 4)), Options{Target: y, Features: y}},
+		"cannot be among `Features`":                   {with(numbers("y", 1, 2, 3, 4)), Options{Target: y, Features: y}},
 		`no column is left`:                            {with(), Options{Target: []string{"alcohol"}}},
 		`no training row is left after dropping 4 row`: {with(numbers("y", nan, nan, nan, nan)), Options{Target: y}},
 		`give one of them`:                             {with(), Options{Head: 1, Subsample: 1}},
@@ -239,7 +239,7 @@ func TestMemoryAndCancellation(t *testing.T) {
 	column := series("a", 400_000, ofRow(math.Sin))
 	source := inBatches(10_000, column)
 	_, err := Dataset(job.WithMonitor(t.Context(), job.Monitor{MaxMemory: 3 << 20}), Of(source), Options{})
-	if err == nil || !strings.Contains(err.Error(), "--subsample") || source.read == column.Len() {
+	if err == nil || !strings.Contains(err.Error(), "`Subsample`") || source.read == column.Len() {
 		t.Errorf("got %v after %d rows", err, source.read)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -85,13 +85,13 @@ const (
 func (o Options) Validate() error {
 	switch {
 	case o.Head < 0 || o.Subsample < 0 || o.TestSubsample < 0:
-		return errors.New("--head, --subsample and --test-subsample count rows, so they cannot be negative")
+		return errors.New("`Head`, `Subsample` and `TestSubsample` count rows, so they cannot be negative")
 	case o.Head > 0 && o.Subsample > 0:
-		return errors.New("--head takes the first rows and --subsample random ones; give one of them")
+		return errors.New("`Head` takes the first rows and `Subsample` random ones; give one of them")
 	case !slices.Contains([]Missing{"", MissingDrop, MissingMean, MissingError}, o.Missing):
-		return fmt.Errorf("--missing is %q; it must be drop, mean or error", o.Missing)
+		return fmt.Errorf("`Missing` is %q; it must be drop, mean or error", o.Missing)
 	case !slices.Contains([]Scale{"", ScaleAuto, ScaleNone, ScaleStandard, ScaleUnit, ScaleCenteredUnit}, o.Scale):
-		return fmt.Errorf("--scale is %q; it must be auto, none, standard, unit or centered-unit", o.Scale)
+		return fmt.Errorf("`Scale` is %q; it must be auto, none, standard, unit or centered-unit", o.Scale)
 	}
 	return nil
 }

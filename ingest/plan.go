@@ -98,7 +98,7 @@ func newPlan(train *stream, testApart bool, o Options) (*plan, error) {
 		return !p.header.Arrays && slices.ContainsFunc(p.header.Fields, func(f Field) bool { return f.List && f.Name == name })
 	}
 	if p.passing = hasList("x"); hasList("k") && !p.passing && o.Features == nil {
-		return nil, train.main.blame(errors.New(`this is a gram table, which has no features; give it to "krr eigen", or if k holds features give --features k`))
+		return nil, train.main.blame(errors.New("this is a gram table, which has no features; give it to \"krr eigen\", or if k holds features give `Features` k"))
 	}
 	for _, r := range []role{label, target} {
 		if side := train.sides[r]; side != nil {
@@ -114,19 +114,19 @@ func newPlan(train *stream, testApart bool, o Options) (*plan, error) {
 		return nil, train.main.blame(err)
 	}
 	if p.one(label) < 0 && len(o.Classes)+len(o.Positive) > 0 {
-		return nil, errors.New("--classes and --positive need classes; name their column with --label, or their file with --label-file")
+		return nil, errors.New("`Classes` and `Positive` need classes; name their column with `Label`, or their file with `Train.Labels`")
 	}
 	if p.one(target) >= 0 && !p.ownY && len(o.Positive) > 0 {
-		return nil, errors.New("--positive makes two classes to predict, and there is a target too; give one of them")
+		return nil, errors.New("`Positive` makes two classes to predict, and there is a target too; give one of them")
 	}
 	return p, nil
 }
 
 // addApart takes the labels or the targets from a source of their own.
 func (p *plan) addApart(h Header, r role) error {
-	flag, names := "--target", p.Target
+	flag, names := "`Target`", p.Target
 	if r == label {
-		flag, names = "--label", nonEmpty(p.Label)
+		flag, names = "`Label`", nonEmpty(p.Label)
 	}
 	fields, err := directoryOf(h).findAll(flag, names)
 	if len(names) == 0 {

@@ -54,7 +54,7 @@ func (b *builder) ids() ([]int64, error) {
 	c := b.pile.column(i)
 	ids := slices.Clone(c.Ints)
 	if c.Type != schemas.Int {
-		const remedy = `a dataset's ids are whole numbers, so rename that column or name it in --drop`
+		const remedy = "a dataset's ids are whole numbers, so rename that column or name it in `Drop`"
 		values, err := numbersOf(b.slots[i], c, b.place, remedy)
 		if err != nil {
 			return nil, err
@@ -72,7 +72,7 @@ func (b *builder) ids() ([]int64, error) {
 		case b.fromTestSource(row):
 			ids[row] = next + b.seq[row] - b.testFrom
 		case taken[id]:
-			return nil, fmt.Errorf("row %d repeats id %d; give --drop id to number the rows afresh", b.seq[row]+1, id)
+			return nil, fmt.Errorf("row %d repeats id %d; give `Drop` id to number the rows afresh", b.seq[row]+1, id)
 		default:
 			next, taken[id] = max(next, id+1), true
 		}

@@ -35,17 +35,17 @@ func (g *gatherer) reportRows() {
 			humanize.Comma(dropped), phrase.Count(g.rows-g.otherClass, "row"), worst.title(), worst.missingRemedy())
 	}
 	if g.Subsample > g.train.held {
-		g.step.Sayf("that is all there are for --subsample %d", g.Subsample)
+		g.step.Sayf("that is all there are for `Subsample` %d", g.Subsample)
 	}
 }
 
 func (s *slot) missingRemedy() string {
 	var remedy string
 	if s.role == feature {
-		remedy = "; name it in --drop, or give --missing mean"
+		remedy = "; name it in `Drop`, or give `Missing` mean"
 	}
 	if s.Untyped && (s.text || s.categorical || s.role == label) {
-		remedy += "; if a word such as NA is a category, list the missing ones in --na"
+		remedy += "; if a word such as NA is a category, list the missing ones in `NA`"
 	}
 	return remedy
 }
@@ -67,13 +67,13 @@ func (b *builder) reportRest(repeats int) {
 	if repeats > 0 && b.Unique {
 		b.step.Sayf("%s repeating training rows, which flatters held-out errors", phrase.Count(repeats, "test row"))
 	} else if repeats > 0 {
-		b.step.Sayf("%s: repeats flatter held-out errors, and --unique drops them", phrase.Count(repeats, "repeated row"))
+		b.step.Sayf("%s: repeats flatter held-out errors, and `Unique` drops them", phrase.Count(repeats, "repeated row"))
 	}
 	for _, note := range b.notes {
 		b.step.Sayf("%s", note)
 	}
 	if b.leftOut != nil {
-		b.step.Warnf("%s (--features uses a column anyway, --keep carries it, --drop omits it quietly)", b.reportLeftOut())
+		b.step.Warnf("%s (`Features` uses a column anyway, `Keep` carries it, `Drop` omits it quietly)", b.reportLeftOut())
 	}
 	b.record(b.step)
 }

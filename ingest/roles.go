@@ -18,7 +18,7 @@ func (p *plan) addColumns() error {
 		err = cmp.Or(err, failure)
 		return fields
 	}
-	dropped := pick("--drop", p.Drop...)
+	dropped := pick("`Drop`", p.Drop...)
 	// own returns a column that the format or the dataset table provides.
 	own := func(name string, provided bool) []string {
 		if i := slices.Index(d.names, name); provided && name != "" && i >= 0 && !slices.Contains(dropped, i) {
@@ -34,10 +34,10 @@ func (p *plan) addColumns() error {
 		flag           string
 		named, implied []string
 	}{
-		{target, "--target", p.Target, slices.Concat(own("y", p.ownY), own(p.header.Target, unasked))},
-		{label, "--label", nonEmpty(p.Label), slices.Concat(own(p.header.Label, unasked), own("label", byClass))},
-		{trainWeight, "--train-weight", nonEmpty(p.TrainWeight), own("train_weight", p.passing)},
-		{testWeight, "--test-weight", nonEmpty(p.TestWeight), own("test_weight", p.passing && !p.testApart)},
+		{target, "`Target`", p.Target, slices.Concat(own("y", p.ownY), own(p.header.Target, unasked))},
+		{label, "`Label`", nonEmpty(p.Label), slices.Concat(own(p.header.Label, unasked), own("label", byClass))},
+		{trainWeight, "`TrainWeight`", nonEmpty(p.TrainWeight), own("train_weight", p.passing)},
+		{testWeight, "`TestWeight`", nonEmpty(p.TestWeight), own("test_weight", p.passing && !p.testApart)},
 		{identity, "id", nil, own("id", p.passing)},
 	} {
 		if len(c.named) == 0 {
@@ -59,8 +59,8 @@ func (p *plan) addColumns() error {
 	if p.testApart && p.TestWeight != "" {
 		dropped = append(dropped, d.matches(p.TestWeight)...)
 	}
-	choice := choice{taken: taken, dropped: dropped, kept: pick("--keep", p.Keep...),
-		features: pick("--features", p.Features...), categorical: pick("--categorical", p.Categorical...)}
+	choice := choice{taken: taken, dropped: dropped, kept: pick("`Keep`", p.Keep...),
+		features: pick("`Features`", p.Features...), categorical: pick("`Categorical`", p.Categorical...)}
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (p *plan) addRest(d *directory, c choice) error {
 		// A pattern passes over the columns that have a role. A name can make a weight a feature too.
 		byName := c.taken[i] != unused && slices.ContainsFunc(p.Features, func(name string) bool { return slices.Contains(d.matches(name), i) })
 		if byName && c.taken[i] <= label {
-			return fmt.Errorf("column %q is what is predicted, so it cannot be among --features", f.Name)
+			return fmt.Errorf("column %q is what is predicted, so it cannot be among `Features`", f.Name)
 		}
 		if c.taken[i] != unused && !byName || dropped[i] {
 			continue

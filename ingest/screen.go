@@ -90,7 +90,7 @@ func (p *plan) checkArrays() error {
 		names, matrix = append(names, p.slots[i].Name), matrix || p.slots[i].List
 	}
 	if p.header.Arrays && p.Features == nil && matrix && len(names) > 1 {
-		return fmt.Errorf("the arrays %s could each be features; choose with --features", listed(names, "and"))
+		return fmt.Errorf("the arrays %s could each be features; choose with `Features`", listed(names, "and"))
 	}
 	return nil
 }
@@ -201,7 +201,7 @@ func (p *plan) followCounters(b rows) error {
 		// The count runs on through several files, or starts again in each.
 		s.counter = countsFrom(s.origin+b.seq[0], values) || countsFrom(s.origin+b.seq[0]-b.start, values)
 		if !s.counter && p.Unique {
-			return fmt.Errorf("column %q counts the first rows but not all, so --unique cannot tell whether it is a feature; name it in --drop or --features", s.Name)
+			return fmt.Errorf("column %q counts the first rows but not all, so `Unique` cannot tell whether it is a feature; name it in `Drop` or `Features`", s.Name)
 		}
 	}
 	return nil
@@ -215,7 +215,7 @@ func (p *plan) settleCounters() {
 		case p.numbersRows(s):
 			p.leaveOut(s, "counts the rows")
 		default:
-			p.step.Warnf("feature %q goes up by one on every row; if it only numbers them, --drop it", s.Name)
+			p.step.Warnf("feature %q goes up by one on every row; if it only numbers them, `Drop` it", s.Name)
 		}
 		s.counter = false
 	}
@@ -254,8 +254,8 @@ func (p *plan) needFeatures() error {
 	case p.one(feature) >= 0:
 		return nil
 	case p.leftOut != nil:
-		return fmt.Errorf("there are no features: %s; name the features with --features", p.reportLeftOut())
+		return fmt.Errorf("there are no features: %s; name the features with `Features`", p.reportLeftOut())
 	}
-	return errors.New("no column is left to be a feature; if the table has more columns than were found, give --delimiter; " +
-		"if it holds only answers, give it to --target-file or --label-file, beside the features or the precomputed kernel")
+	return errors.New("no column is left to be a feature; if the table has more columns than were found, give `Delimiter`; " +
+		"if it holds only answers, give it to `Train.Targets` or `Train.Labels`, beside the features or the precomputed kernel")
 }

@@ -131,4 +131,4 @@ func (s *stream) mismatch(side *cursor, rows int64) error {
 	return side.blame(fmt.Errorf("it has %s and %s has %s; %s", phrase.Count(rows, "row"), s.main.name(), phrase.Count(s.total(), "row"), oneAnswerEach))
 }
 
-const oneAnswerEach = "each row needs one answer (if a first line of text is misread, give --header or --no-header)"
+const oneAnswerEach = "each row needs one answer (if a first line of text is misread, give `Header` or `Header` false)"

@@ -113,16 +113,16 @@ func TestRefusals(t *testing.T) {
 		message string
 	}{
 		{good, kernels.Options{Kernel: "gauss"}, "choose from laplace,"},
-		{good, kernels.Options{Degree: new(3)}, "--degree does not apply to the laplace kernel"},
-		{good, kernels.Options{Kernel: "rbf", BiasStd: new(0.0)}, "--bias-std does not apply"},
-		{good, kernels.Options{Kernel: "ntk", Bandwidth: width(1)}, "--bandwidth does not apply"},
-		{good, kernels.Options{Kernel: "matern32", Gamma: new(1.0)}, "--gamma does not apply"},
+		{good, kernels.Options{Degree: new(3)}, "`Degree` does not apply to the laplace kernel"},
+		{good, kernels.Options{Kernel: "rbf", BiasStd: new(0.0)}, "`BiasStd` does not apply"},
+		{good, kernels.Options{Kernel: "ntk", Bandwidth: width(1)}, "`Bandwidth` does not apply"},
+		{good, kernels.Options{Kernel: "matern32", Gamma: new(1.0)}, "`Gamma` does not apply"},
 		{good, kernels.Options{Gamma: new(1.0), Bandwidth: width(1)}, "give one"},
-		{good, kernels.Options{Bandwidth: width(-1)}, "--bandwidth must be a positive number"},
-		{good, kernels.Options{Gamma: new(math.NaN())}, "--gamma must be"},
+		{good, kernels.Options{Bandwidth: width(-1)}, "`Bandwidth` must be a positive number"},
+		{good, kernels.Options{Gamma: new(math.NaN())}, "`Gamma` must be"},
 		{good, kernels.Options{Bandwidth: width(1e-200)}, "too extreme"},
 		{good, kernels.Options{Kernel: "poly", Coef0: new(-1.0)}, "not positive semidefinite"},
-		{good, kernels.Options{Kernel: "ntk", HiddenLayers: new(0)}, "--hidden-layers must be"},
+		{good, kernels.Options{Kernel: "ntk", HiddenLayers: new(0)}, "`HiddenLayers` must be"},
 		{good, kernels.Options{Kernel: "ntk", Activation: "tanh"}, "relu or erf"},
 		{good, kernels.Options{Kernel: "poly", Degree: new(400)}, "row 3: the poly kernel overflows"},
 		{good, kernels.Options{Kernel: "ntk", WeightStd: new(1e60)}, "row 2: the network's kernel overflows"},
@@ -133,7 +133,7 @@ func TestRefusals(t *testing.T) {
 		{line(0, 0), kernels.Options{Kernel: "linear"}, "is zero"},
 		{schemas.NewDataset(dense.New(2, 3), dense.Matrix{}), kernels.Options{Kernel: "fourier"}, "takes one feature"},
 		{line(make([]float64, 200_000)...), kernels.Options{}, "needs 320 GB"},
-		{good, kernels.Options{Kernel: "fourier", Modes: new(1 << 30)}, "try fewer --modes"},
+		{good, kernels.Options{Kernel: "fourier", Modes: new(1 << 30)}, "try fewer `Modes`"},
 	} {
 		ctx := job.WithMonitor(t.Context(), job.Monitor{MaxMemory: 1e9})
 		_, err := kernels.Gram(ctx, c.data, c.options)

@@ -47,33 +47,33 @@ func (o Options) name() string { return cmp.Or(o.Kernel, Names()[0]) }
 // Validate returns the first thing wrong with the options, whatever the data.
 func (o Options) Validate() error {
 	if !slices.Contains(Names(), o.name()) {
-		return fmt.Errorf("--kernel %q is not known; choose from %s", o.Kernel, strings.Join(Names(), ", "))
+		return fmt.Errorf("`Kernel` %q is not known; choose from %s", o.Kernel, strings.Join(Names(), ", "))
 	}
 	const positive, whole, notNegative = "a positive number", "1 or more", "0 or more"
-	for _, flag := range []struct {
+	for _, option := range []struct {
 		name, kernels string
 		given, valid  bool
 		want          string
 	}{
-		{"bandwidth", "laplace, laplace-l1, rbf, matern32, matern52", o.Bandwidth != Bandwidth{}, above(&o.Bandwidth.Value, 0), positive},
-		{"gamma", "laplace, laplace-l1, rbf, poly", o.Gamma != nil, above(o.Gamma, 0), positive},
-		{"degree", "poly", o.Degree != nil, above(o.Degree, 0), whole},
-		{"coef0", "poly", o.Coef0 != nil, atLeastZero(o.Coef0), notNegative + ", or the kernel is not positive semidefinite"},
-		{"hidden-layers", "ntk, nngp", o.HiddenLayers != nil, above(o.HiddenLayers, 0) && *o.HiddenLayers <= maxLayers, fmt.Sprint("from 1 to ", maxLayers)},
-		{"activation", "ntk, nngp", o.Activation != "", o.Activation == "relu" || o.Activation == "erf", "relu or erf"},
-		{"weight-std", "ntk, nngp", o.WeightStd != nil, above(o.WeightStd, 0), positive},
-		{"bias-std", "ntk, nngp", o.BiasStd != nil, atLeastZero(o.BiasStd), notNegative},
-		{"modes", "fourier", o.Modes != nil, above(o.Modes, 0), whole},
+		{"Bandwidth", "laplace, laplace-l1, rbf, matern32, matern52", o.Bandwidth != Bandwidth{}, above(&o.Bandwidth.Value, 0), positive},
+		{"Gamma", "laplace, laplace-l1, rbf, poly", o.Gamma != nil, above(o.Gamma, 0), positive},
+		{"Degree", "poly", o.Degree != nil, above(o.Degree, 0), whole},
+		{"Coef0", "poly", o.Coef0 != nil, atLeastZero(o.Coef0), notNegative + ", or the kernel is not positive semidefinite"},
+		{"HiddenLayers", "ntk, nngp", o.HiddenLayers != nil, above(o.HiddenLayers, 0) && *o.HiddenLayers <= maxLayers, fmt.Sprint("from 1 to ", maxLayers)},
+		{"Activation", "ntk, nngp", o.Activation != "", o.Activation == "relu" || o.Activation == "erf", "relu or erf"},
+		{"WeightStd", "ntk, nngp", o.WeightStd != nil, above(o.WeightStd, 0), positive},
+		{"BiasStd", "ntk, nngp", o.BiasStd != nil, atLeastZero(o.BiasStd), notNegative},
+		{"Modes", "fourier", o.Modes != nil, above(o.Modes, 0), whole},
 	} {
-		if flag.given && !slices.Contains(strings.Split(flag.kernels, ", "), o.name()) {
-			return fmt.Errorf("--%s does not apply to the %s kernel; leave it out, or use --kernel with %s", flag.name, o.name(), flag.kernels)
+		if option.given && !slices.Contains(strings.Split(option.kernels, ", "), o.name()) {
+			return fmt.Errorf("`%s` does not apply to the %s kernel; leave it out, or use `Kernel` with %s", option.name, o.name(), option.kernels)
 		}
-		if flag.given && !flag.valid {
-			return fmt.Errorf("--%s must be %s", flag.name, flag.want)
+		if option.given && !option.valid {
+			return fmt.Errorf("`%s` must be %s", option.name, option.want)
 		}
 	}
 	if o.Gamma != nil && o.Bandwidth != (Bandwidth{}) {
-		return fmt.Errorf("--gamma and --bandwidth both set the width of the %s kernel; give one", o.name())
+		return fmt.Errorf("`Gamma` and `Bandwidth` both set the width of the %s kernel; give one", o.name())
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ type points struct {
 
 // newPoints refuses features whose squares would overflow, or all underflow.
 func newPoints(x dense.Matrix) (points, error) {
-	const remedy = `rescale the features, as "krr ingest --scale standard" does`
+	const remedy = "rescale the features, as \"krr ingest `Scale` standard\" does"
 	p := points{x, make([]float64, x.Rows)}
 	parallel.Rows(x.Rows, x.Cols, func(i int) { p.squares[i] = simd.Dot(x.Row(i), x.Row(i)) })
 	if i := slices.IndexFunc(p.squares, overflows); i >= 0 {

@@ -39,7 +39,7 @@ func (f polynomial) fill(ctx context.Context, p pairs) error {
 	for _, side := range []points{p.a, p.b} { // no value passes the largest on the diagonal
 		for i, square := range side.squares {
 			if overflows(math.Pow(f.gamma*square+f.coef0, float64(f.degree))) {
-				return fmt.Errorf("row %d: the poly kernel overflows; lower --degree or --gamma, or rescale the features", i+1)
+				return fmt.Errorf("row %d: the poly kernel overflows; lower `Degree` or `Gamma`, or rescale the features", i+1)
 			}
 		}
 	}
@@ -71,12 +71,12 @@ func (f fourier) record(step *schemas.Step) string {
 
 func (f fourier) fill(ctx context.Context, p pairs) error {
 	if p.a.Cols != 1 {
-		return fmt.Errorf(`the fourier kernel takes one feature, and the points have %d; pick one with "krr ingest --features"`, p.a.Cols)
+		return fmt.Errorf("the fourier kernel takes one feature, and the points have %d; pick one with \"krr ingest `Features`\"", p.a.Cols)
 	}
 	if err := job.Admit(ctx, job.Need{
 		Task:   fmt.Sprintf("the fourier kernel of %d modes", f.modes),
 		Bytes:  job.Doubles(p.a.Rows, p.b.Rows) + 2*job.Doubles(p.a.Rows+p.b.Rows, f.modes),
-		Remedy: "try fewer --modes",
+		Remedy: "try fewer `Modes`",
 	}); err != nil {
 		return err
 	}

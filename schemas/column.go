@@ -59,6 +59,35 @@ func (c Column) Len() int {
 	return len(c.Floats) + len(c.Ints) + len(c.Bools) + len(c.Texts) + c.Lists.Rows
 }
 
+// validate refuses a column whose values are not in the field that its type names.
+func (c Column) validate() error {
+	lengths := []int{Float: len(c.Floats), Int: len(c.Ints), Bool: len(c.Bools), Text: len(c.Texts), List: c.Lists.Rows}
+	switch {
+	case c.Type < Float || c.Type > List || lengths[c.Type] != c.Len():
+		return fmt.Errorf("column %q holds values that are not of its Type", c.Name)
+	case c.Null != nil && len(c.Null) != c.Len():
+		return fmt.Errorf("column %q has %d rows, and Null has %d", c.Name, c.Len(), len(c.Null))
+	}
+	return checkShape(c.Name, c.Lists)
+}
+
+// Codes returns a whole number for each row, the same on the rows that hold one value.
+// Each null has a code of its own. Whole numbers without nulls are their own codes.
+func (c Column) Codes() []int64 {
+	if c.Type == Int && c.Null == nil {
+		return c.Ints
+	}
+	codes, first := Sequence(c.Len()), map[string]int64{}
+	for i := range codes {
+		if code, seen := first[c.Text(i)]; seen && !c.IsNull(i) {
+			codes[i] = code
+		} else if !c.IsNull(i) {
+			first[c.Text(i)] = codes[i]
+		}
+	}
+	return codes
+}
+
 // IsNull reports whether row i has no value.
 func (c Column) IsNull(i int) bool {
 	return c.Null != nil && c.Null[i] || c.Type == Float && math.IsNaN(c.Floats[i])

@@ -87,6 +87,9 @@ func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 // checkFinite refuses a matrix that holds NaN or an infinity.
 func checkFinite(name string, m Matrix) error {
 	const batch = 64
+	if err := checkShape(name, m); err != nil {
+		return err
+	}
 	return parallel.Try(context.Background(), (m.Rows+batch-1)/batch, func(b int) error {
 		for i := b * batch; i < min(m.Rows, (b+1)*batch); i++ {
 			if simd.SurelyFinite(m.Row(i)) {

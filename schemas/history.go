@@ -21,6 +21,8 @@ type Step struct {
 	Options map[string]string `json:"options,omitempty"`
 	// Summary says in one line what the stage did and chose.
 	Summary string `json:"summary,omitempty"`
+	// Answer gives the result in a sentence or two, for a stage that has one.
+	Answer string `json:"answer,omitempty"`
 	// Warnings are what the user should hear even when they asked for quiet.
 	Warnings []string `json:"warnings,omitempty"`
 }

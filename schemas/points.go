@@ -20,15 +20,21 @@ type Points struct {
 	TrainWeight []float64
 	// TestWeight is nil for testing like training.
 	TestWeight []float64
+	// Group is the same on points that are held out together, such as copies or one patient's visits.
+	// It is nil when that is not known, and the stages then group the points that the kernel cannot tell apart.
+	Group []int64
 	// Carried holds "label", if there is one, and the kept columns.
 	Carried []Column
 	// Original is the training measure that TrainedOn replaced, or nil. Tables do not hold it.
 	Original Weights
 }
 
+// GroupColumn is the name of [Points.Group] in a table.
+const GroupColumn = "holdout_group"
+
 // Reserved reports whether a name has its own meaning in a dataset or gram table, so that no kept column may take it.
 func Reserved(name string) bool {
-	return slices.Contains([]string{"id", "x", "k", "position", "y", "train_weight", "test_weight"}, name)
+	return slices.Contains([]string{"id", "x", "k", "position", "y", "train_weight", "test_weight", GroupColumn}, name)
 }
 
 // Len returns the number of points.
@@ -49,7 +55,7 @@ func (p Points) HasClasses() bool {
 
 // Take returns the given points, in the given order.
 func (p Points) Take(rows []int) Points {
-	out := Points{ID: take(p.ID, rows), Y: takeRows(p.Y, rows),
+	out := Points{ID: take(p.ID, rows), Y: takeRows(p.Y, rows), Group: take(p.Group, rows),
 		TrainWeight: take(p.TrainWeight, rows), TestWeight: take(p.TestWeight, rows), Original: take(p.Original, rows)}
 	for _, c := range p.Carried {
 		out.Carried = append(out.Carried, c.Take(rows))
@@ -62,11 +68,14 @@ func (p Points) Validate() error {
 	if p.Len() == 0 {
 		return errors.New("there are no points: ID is empty")
 	}
+	if err := checkShape("y", p.Y); err != nil {
+		return err
+	}
 	if p.Y.Cols > 0 && p.Y.Rows == 0 {
 		return errors.New(`"y" has columns but no rows; leave it zero for unlabelled points`)
 	}
 	for _, c := range p.columns() {
-		if err := checkLength(c.Name, c.Len(), p.Len()); err != nil {
+		if err := cmp.Or(c.validate(), checkLength(c.Name, c.Len(), p.Len())); err != nil {
 			return err
 		}
 	}
@@ -116,12 +125,18 @@ func (p Points) columns(own ...Column) []Column {
 	if p.TestWeight != nil {
 		columns = append(columns, Floats("test_weight", p.TestWeight))
 	}
+	if p.Group != nil {
+		columns = append(columns, Ints(GroupColumn, p.Group))
+	}
 	return append(columns, kept...)
 }
 
 func (d *decoder) points() Points {
 	p := Points{ID: d.wholes("id"), Y: d.matrix("y"),
 		TrainWeight: d.numbers("train_weight"), TestWeight: d.numbers("test_weight")}
+	if c, ok := d.table.Column(GroupColumn); ok {
+		p.Group = c.Codes()
+	}
 	if p.ID == nil {
 		p.ID = Sequence(d.table.Len())
 	}

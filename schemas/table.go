@@ -7,20 +7,13 @@
 package schemas
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
-
-	"github.com/krr-toolkit/krr/internal/dense"
 )
 
 // Version is the format of the tables that this release writes.
 const Version = 1
-
-// Matrix is a row-major matrix. It converts to and from gonum's blas64.General.
-type Matrix = dense.Matrix
-
-// MatrixOf copies rows of one length into a matrix.
-func MatrixOf(rows [][]float64) Matrix { return dense.FromRows(rows) }
 
 // Table is named columns of one length: any table, as a file holds it.
 type Table struct {
@@ -28,6 +21,24 @@ type Table struct {
 	History History
 	// Points is what a spectrum keeps of its points. Files hold it as metadata.
 	Points *Table
+	// Metadata holds what else belongs to the table as a whole, as JSON by name. Only Parquet files keep it.
+	Metadata map[string]json.RawMessage
+}
+
+// Validate returns an error unless the columns are well formed and of one length.
+func (t Table) Validate() error {
+	for _, c := range t.Columns {
+		if err := c.validate(); err != nil {
+			return err
+		}
+		if c.Len() != t.Len() {
+			return fmt.Errorf("%q has %d rows and the table has %d", c.Name, c.Len(), t.Len())
+		}
+	}
+	if t.Points != nil {
+		return t.Points.Validate()
+	}
+	return nil
 }
 
 // Len returns the number of rows.

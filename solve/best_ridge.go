@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/job"
-	"github.com/krr-toolkit/krr/solve/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
 )
 
 // The search scans a grid, since the error may dip more than once, and then closes in on the lowest point.

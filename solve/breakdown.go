@@ -8,8 +8,8 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fresh"
-	"github.com/krr-toolkit/krr/solve/replica"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/replica"
 )
 
 // BreakdownOptions are the options of [Breakdown].
@@ -25,11 +25,11 @@ type BreakdownOptions struct {
 func (o BreakdownOptions) Validate() error {
 	switch {
 	case o.By != "overlap" && o.Top != 0:
-		return errors.New("--top applies only to --by overlap")
+		return errors.New("`Top` applies only to `By` overlap")
 	case o.By == "overlap" && (len(o.Samples) > 1 || len(o.Ridges) > 1):
-		return errors.New("--by overlap is for one size and one ridge; give --samples and --ridge one value each")
+		return errors.New("`By` overlap is for one size and one ridge; give `Samples` and `Ridge` one value each")
 	}
-	return cmp.Or(o.CurveOptions.Validate(), checkNonNegative("top", o.Top))
+	return cmp.Or(o.CurveOptions.Validate(), checkNonNegative("Top", o.Top))
 }
 
 // Check refuses, before the work of [Eigen], what [Breakdown] would refuse after it.
@@ -38,7 +38,7 @@ func (o BreakdownOptions) Check(data schemas.Dataset, eigen EigenOptions) error 
 	case err != nil || o.By == "mode" || o.By == "overlap":
 		return err
 	case eigen.ValuesOnly:
-		return errValuesOnly("--by " + o.By)
+		return errValuesOnly("`By` " + o.By)
 	case o.By == "point":
 		return nil
 	}

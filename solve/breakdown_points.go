@@ -10,12 +10,12 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fresh"
-	"github.com/krr-toolkit/krr/solve/replica"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/replica"
 )
 
 func (b breakdown) byPoint(ctx context.Context) (schemas.Table, error) {
-	if err := needPoints(b.spectrum, "--by point"); err != nil {
+	if err := needPoints(b.spectrum, "`By` point"); err != nil {
 		return schemas.Table{}, err
 	}
 	points := b.spectrum.Points
@@ -47,7 +47,7 @@ func outputColumn(name string, values dense.Matrix) schemas.Column {
 }
 
 func (b breakdown) byGroup(ctx context.Context, name string) (schemas.Table, error) {
-	if err := needPoints(b.spectrum, "--by "+name); err != nil {
+	if err := needPoints(b.spectrum, "`By` "+name); err != nil {
 		return schemas.Table{}, err
 	}
 	column, err := carriedColumn(*b.spectrum.Points, b.spectrum.History, name)
@@ -84,7 +84,7 @@ func carriedColumn(points schemas.Points, history schemas.History, name string) 
 			return column, nil
 		}
 	}
-	return schemas.Column{}, fmt.Errorf("--by %s: the points carry no such column; choose one of %s, or carry it along with --keep when ingesting",
+	return schemas.Column{}, fmt.Errorf("`By` %s: the points carry no such column; choose one of %s, or carry it along with `Keep` when ingesting",
 		name, strings.Join(append([]string{"point", "mode", "overlap"}, carried.Names()...), ", "))
 }
 
@@ -133,7 +133,7 @@ func meanPart(parts []schemas.Part, rows []int) schemas.Part {
 // eachSetting hands visit, in order, the error and the mean prediction at every point.
 // It works on a batch of settings at a time, to bound the memory.
 func (b breakdown) eachSetting(ctx context.Context, by string, visit func(i int, parts []schemas.Part, mean dense.Matrix)) error {
-	pool, err := poolOf(b.spectrum, "--by "+by)
+	pool, err := poolOf(b.spectrum, "`By` "+by)
 	if err != nil {
 		return err
 	}

@@ -8,12 +8,12 @@ import (
 	"math"
 
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
-	"github.com/krr-toolkit/krr/solve/measure"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/measure"
 )
 
 var (
-	errNoTargets  = errors.New(`the data has no targets, so there is no error to find; name them with --target or --label when ingesting`)
+	errNoTargets  = errors.New("the data has no targets, so there is no error to find; name them with `Target` or `Label` when ingesting")
 	errTooLarge   = errors.New("the squared targets or the kernel's trace overflow double precision; rescale them")
 	errOverflow   = errors.New("the squared errors overflow double precision; rescale the targets or the kernel")
 	errZeroKernel = errors.New("the kernel is zero on every training row, so no fit learns anything; check the features and the kernel")
@@ -22,17 +22,17 @@ var (
 func checkSamples(sizes ...int) error {
 	for _, size := range sizes {
 		if size < 1 {
-			return fmt.Errorf("--samples holds %d; a training set has at least one sample", size)
+			return fmt.Errorf("`Samples` holds %d; a training set has at least one sample", size)
 		}
 	}
 	return nil
 }
 
 // checkNonNegative refuses an option's values unless they are finite and at least zero.
-func checkNonNegative[T int | float64](flag string, values ...T) error {
+func checkNonNegative[T int | float64](option string, values ...T) error {
 	for _, v := range values {
 		if !(v >= 0 && float64(v) <= math.MaxFloat64) {
-			return fmt.Errorf("--%s is %v; it must be a finite number, zero or more", flag, v)
+			return fmt.Errorf("`%s` is %v; it must be a finite number, zero or more", option, v)
 		}
 	}
 	return nil
@@ -43,7 +43,7 @@ func checkBudget(samples int, ridge *float64) error {
 	if ridge == nil {
 		return checkSamples(samples)
 	}
-	return cmp.Or(checkSamples(samples), checkNonNegative("ridge", *ridge))
+	return cmp.Or(checkSamples(samples), checkNonNegative("Ridge", *ridge))
 }
 
 // checkChoosable refuses a gram table in which no choice of training rows means anything.

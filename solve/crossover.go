@@ -10,8 +10,8 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fresh"
-	"github.com/krr-toolkit/krr/solve/scaling"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/scaling"
 )
 
 // CrossoverOptions are the options of [Crossover], [CrossoverOfDataset] and [CrossoverOfModel].
@@ -27,7 +27,7 @@ type CrossoverOptions struct {
 
 // Validate returns the first thing wrong with the options, whatever the data.
 func (o CrossoverOptions) Validate() error {
-	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("ridge", o.Ridges...), checkNonNegative("trials", o.Trials))
+	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("Ridges", o.Ridges...), checkNonNegative("Trials", o.Trials))
 }
 
 // study is a source of real fits, with the theory to hold them against.
@@ -59,7 +59,7 @@ func (s *study) need(o CrossoverOptions) Need {
 		Task:   "the crossover up to " + phrase.Count(slices.Max(s.experiment.Sizes), "sample"),
 		Bytes:  s.heldBytes + max(s.theory.Bytes, s.experiment.Bytes(trials, 1+cmp.Or(len(o.Ridges), scaling.MaxRidges))),
 		Flops:  s.theory.Flops + float64(trials)*s.experiment.Flops,
-		Remedy: cmp.Or(s.theory.Remedy, "try smaller --samples or fewer --trials"),
+		Remedy: cmp.Or(s.theory.Remedy, "try smaller `Samples` or fewer `Trials`"),
 	}
 }
 
@@ -166,10 +166,10 @@ func (s *study) explain(rows []schemas.CrossoverRow, laws scaling.Laws) {
 		return
 	}
 	if undisputed != nil {
-		s.step.Warnf("ridge_star is null at %s: no two ridgeless fits gave a point different classes; try more --trials", span("size", undisputed))
+		s.step.Warnf("ridge_star is null at %s: no two ridgeless fits gave a point different classes; try more `Trials`", span("size", undisputed))
 	}
 	if missed != nil {
-		s.step.Warnf("ridge_star is null at %s: σ_f does not fall to half between two of the ridges; try a wider --ridge", span("size", missed))
+		s.step.Warnf("ridge_star is null at %s: σ_f does not fall to half between two of the ridges; try a wider `Ridge`", span("size", missed))
 	}
 	if dimension, chi, err := laws.Geometry(s.xi); err != nil {
 		s.step.Warnf("dimension and chi are not resolved: %v", err)

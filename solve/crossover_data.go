@@ -9,9 +9,9 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
-	"github.com/krr-toolkit/krr/solve/fresh"
-	"github.com/krr-toolkit/krr/solve/scaling"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/scaling"
 )
 
 // Crossover finds, for each size, the ridge below which predictors stop
@@ -94,14 +94,14 @@ func poolStudy(points schemas.Points, kernel fits.Kernel, o CrossoverOptions) (*
 	}
 	if top := slices.Max(o.Samples); top > limit {
 		return nil, fmt.Errorf("a size of %d is too large: two training sets that share no point, with a point left to test, "+
-			"can have at most %d of these %d training rows each; use smaller --samples or more rows", top, limit, trainable)
+			"can have at most %d of these %d training rows each; use smaller `Samples` or more rows", top, limit, trainable)
 	}
 	s := &study{experiment: scaling.Pool(kernel, task, ascending(o.Samples), o.Seed), leastTrials: 20, mostTrials: 200,
 		classes: task.Classes, heldBytes: job.Doubles(points.Len(), points.Len()), step: schemas.Step{Command: "crossover"}}
 	if task.Train.Uniform() {
 		s.theory = EigenNeed(points, EigenOptions{Overwrite: true})
 	}
-	s.theory.Remedy = "try --subsample when ingesting"
+	s.theory.Remedy = "try `Subsample` when ingesting"
 	return s, nil
 }
 

@@ -7,25 +7,24 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/krr-toolkit/krr/ingest/synth"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/boundary"
-	"github.com/krr-toolkit/krr/solve/fresh"
-	"github.com/krr-toolkit/krr/solve/replica"
-	"github.com/krr-toolkit/krr/solve/scaling"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/replica"
+	"github.com/krr-toolkit/krr/solve/internal/scaling"
+	"github.com/krr-toolkit/krr/solve/papers"
 )
 
 // CrossoverOfModel is [Crossover] on fresh draws from the boundary model, under the Laplace kernel of the
 // given bandwidth, by default 100. The theory comes from the exact spectrum in one dimension, and above it
 // from eg_fresh on a pool three times the largest size.
-func CrossoverOfModel(ctx context.Context, model synth.Boundary, bandwidth float64, options CrossoverOptions) (schemas.Crossover, error) {
+func CrossoverOfModel(ctx context.Context, model papers.Boundary, bandwidth float64, options CrossoverOptions) (schemas.Crossover, error) {
 	model, err := model.Settled()
-	if err := cmp.Or(err, options.Validate(), checkNonNegative("bandwidth", bandwidth)); err != nil {
+	if err := cmp.Or(err, options.Validate(), checkNonNegative("Bandwidth", bandwidth)); err != nil {
 		return schemas.Crossover{}, err
 	}
-	bandwidth = cmp.Or(bandwidth, boundary.DefaultBandwidth)
+	bandwidth = cmp.Or(bandwidth, papers.DefaultBandwidth)
 	s := &study{classes: true, xi: model.Xi, intrinsic: math.NaN(), step: schemas.Step{Command: "crossover"}}
 	s.step.Set("model", "boundary")
 	s.step.Set("bandwidth", bandwidth)
@@ -43,11 +42,11 @@ func CrossoverOfModel(ctx context.Context, model synth.Boundary, bandwidth float
 	return s.run(ctx, options)
 }
 
-func (s *study) onLine(model synth.Boundary, bandwidth float64, sizes []int, seed uint64) error {
+func (s *study) onLine(model papers.Boundary, bandwidth float64, sizes []int, seed uint64) error {
 	if len(sizes) == 0 {
 		sizes = LogSizes(100, 10_000, 5)
 	}
-	spectrum, err := boundary.Spectrum(model, bandwidth)
+	spectrum, err := model.Spectrum(bandwidth)
 	s.experiment, s.leastTrials, s.mostTrials = scaling.Line(model, bandwidth, sizes, seed), 20, 200
 	s.predict = func(_ context.Context, cases []fresh.Case) ([]float64, error) {
 		predicted := make([]float64, len(cases))
@@ -59,7 +58,7 @@ func (s *study) onLine(model synth.Boundary, bandwidth float64, sizes []int, see
 	return err
 }
 
-func (s *study) onCylinder(model synth.Boundary, bandwidth float64, sizes []int, seed uint64) error {
+func (s *study) onCylinder(model papers.Boundary, bandwidth float64, sizes []int, seed uint64) error {
 	if len(sizes) == 0 {
 		sizes = LogSizes(125, 1000, 4)
 	}
@@ -83,7 +82,7 @@ func (s *study) onCylinder(model synth.Boundary, bandwidth float64, sizes []int,
 const poolTested = 1000
 
 // modelPool returns training rows at evenly spaced quantiles of the first coordinate, followed by weighted test rows.
-func modelPool(model synth.Boundary, trained int, rng *rand.Rand) schemas.Dataset {
+func modelPool(model papers.Boundary, trained int, rng *rand.Rand) schemas.Dataset {
 	first := make([]float64, trained)
 	for i := range first {
 		signed := (2*float64(i)+1)/float64(trained) - 1

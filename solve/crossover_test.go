@@ -13,16 +13,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/interp"
 
-	"github.com/krr-toolkit/krr/ingest/synth"
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve"
+	"github.com/krr-toolkit/krr/solve/papers"
 )
 
 func ExampleCrossoverOfModel() {
 	options := solve.CrossoverOptions{Samples: []int{100, 300, 1000}, Trials: 20}
-	crossover, err := solve.CrossoverOfModel(context.Background(), synth.Boundary{Chi: 2}, 100, options)
+	crossover, err := solve.CrossoverOfModel(context.Background(), papers.Boundary{Chi: 2}, 100, options)
 	if err != nil {
 		panic(err)
 	}
@@ -33,7 +33,7 @@ func ExampleCrossoverOfModel() {
 
 func ExampleCrossoverOfDataset() {
 	ctx := context.Background()
-	cylinder, _ := synth.Boundary{Dim: 2, Chi: 1}.Draw(ctx, synth.Sample{Rows: 400})
+	cylinder, _ := papers.Boundary{Dim: 2, Chi: 1}.Draw(ctx, papers.Sample{Rows: 400})
 	crossover, err := solve.CrossoverOfDataset(ctx, cylinder, kernels.Options{}, solve.CrossoverOptions{Samples: []int{40}, Trials: 10})
 	if err != nil {
 		panic(err)
@@ -44,7 +44,7 @@ func ExampleCrossoverOfDataset() {
 
 func ExampleCrossover() {
 	ctx := context.Background()
-	line, _ := synth.Boundary{Chi: 1}.Draw(ctx, synth.Sample{Rows: 300})
+	line, _ := papers.Boundary{Chi: 1}.Draw(ctx, papers.Sample{Rows: 300})
 	gram, _ := kernels.Gram(ctx, line, kernels.Options{Bandwidth: kernels.Bandwidth{Value: 100}})
 	crossover, err := solve.Crossover(ctx, gram, solve.CrossoverOptions{Samples: []int{20}, Trials: 50})
 	if err != nil {
@@ -67,7 +67,7 @@ func TestCrossoverOnTheLineFollowsTheLaws(t *testing.T) {
 	if os.Getenv("KRR_SLOW") == "" {
 		options.Trials = 20
 	}
-	for _, model := range []synth.Boundary{{}, {Chi: 1}, {Chi: 2}, {Chi: 2, Xi: 0.5}} {
+	for _, model := range []papers.Boundary{{}, {Chi: 1}, {Chi: 2}, {Chi: 2, Xi: 0.5}} {
 		result, chi, xi := orFail(solve.CrossoverOfModel(t.Context(), model, 0, options))(t), model.Chi, model.Xi
 		last := result.Rows[len(result.Rows)-1]
 		wantClose(t, "sizes", []float64{float64(result.Rows[0].Samples), float64(last.Samples)}, 100, 10_000)
@@ -87,7 +87,7 @@ func TestCrossoverOnTheCylinderFollowsTheLaws(t *testing.T) {
 		t.Skip("takes most of a minute; set KRR_SLOW=1")
 	}
 	options := solve.CrossoverOptions{Samples: []int{250, 500, 1000, 2000}}
-	result := orFail(solve.CrossoverOfModel(t.Context(), synth.Boundary{Dim: 2, Chi: 1}, 0, options))(t)
+	result := orFail(solve.CrossoverOfModel(t.Context(), papers.Boundary{Dim: 2, Chi: 1}, 0, options))(t)
 	wantWithin(t, "the ridge exponent", result.Rows[0].RidgeExponent, -1.0/3, 0.08)
 	wantWithin(t, "the error exponent", result.Rows[0].ErrorExponent, -2.0/3, 0.08)
 	wantCollapse(t, result)
@@ -116,15 +116,15 @@ func wantCollapse(t *testing.T, result schemas.Crossover) {
 	}
 }
 
-func lineGram(t *testing.T, model synth.Boundary) schemas.Gram {
-	data := orFail(model.Draw(t.Context(), synth.Sample{Rows: 200}))(t)
+func lineGram(t *testing.T, model papers.Boundary) schemas.Gram {
+	data := orFail(model.Draw(t.Context(), papers.Sample{Rows: 200}))(t)
 	return orFail(kernels.Gram(t.Context(), data, kernels.Options{}))(t)
 }
 
 var fewFits = solve.CrossoverOptions{Samples: []int{10, 20, 40}, Trials: 10}
 
 func TestCrossoverFollowsTheKernelsScale(t *testing.T) {
-	gram := lineGram(t, synth.Boundary{Chi: 1})
+	gram := lineGram(t, papers.Boundary{Chi: 1})
 	want := numbersOf(t, orFail(solve.Crossover(t.Context(), gram, fewFits))(t).Table(), "ridge_star")
 	for _, scale := range []float64{1e-9, 1e12} {
 		scaled := gram
@@ -138,7 +138,7 @@ func TestCrossoverFollowsTheKernelsScale(t *testing.T) {
 
 // One-hot outputs are (1 ± f)/2 but for the fit of a constant, which they share, so they dispute the same points.
 func TestCrossoverTakesOneHotClasses(t *testing.T) {
-	gram := lineGram(t, synth.Boundary{Chi: 1})
+	gram := lineGram(t, papers.Boundary{Chi: 1})
 	want, oneHot := orFail(solve.Crossover(t.Context(), gram, fewFits))(t).Rows[2], dense.New(gram.Len(), 3)
 	for i, y := range gram.Y.Data {
 		oneHot.Set(i, int(1+y)/2, 1)
@@ -150,7 +150,7 @@ func TestCrossoverTakesOneHotClasses(t *testing.T) {
 }
 
 func TestCrossoverOfARegressionHasNoStar(t *testing.T) {
-	gram := lineGram(t, synth.Boundary{})
+	gram := lineGram(t, papers.Boundary{})
 	floats.Scale(3, gram.Y.Data)
 	for _, row := range orFail(solve.Crossover(t.Context(), gram, fewFits))(t).Rows {
 		if !math.IsNaN(row.RidgeStar) || !math.IsNaN(row.SigmaF) || !math.IsNaN(row.Dimension) || !(row.RidgeAgrees >= 0) {
@@ -160,11 +160,11 @@ func TestCrossoverOfARegressionHasNoStar(t *testing.T) {
 }
 
 func TestCrossoverSaysWhyAValueIsNull(t *testing.T) {
-	gram, narrow := lineGram(t, synth.Boundary{}), fewFits
+	gram, narrow := lineGram(t, papers.Boundary{}), fewFits
 	narrow.Ridges, gram.TrainWeight = []float64{1e-9, 1e-8}, floats.Span(make([]float64, 200), 1, 2)
 	result := orFail(solve.Crossover(t.Context(), gram, narrow))(t)
 	warnings := strings.Join(result.History[len(result.History)-1].Warnings, "\n")
-	for _, want := range []string{"the same weight", "a wider --ridge", "dimension and chi are not resolved"} {
+	for _, want := range []string{"the same weight", "a wider `Ridge`", "dimension and chi are not resolved"} {
 		if !strings.Contains(warnings, want) {
 			t.Errorf("no warning says %q in:\n%s", want, warnings)
 		}
@@ -175,7 +175,7 @@ func TestCrossoverSaysWhyAValueIsNull(t *testing.T) {
 }
 
 func TestCrossoverRefusals(t *testing.T) {
-	gram := lineGram(t, synth.Boundary{})
+	gram := lineGram(t, papers.Boundary{})
 	_, err := solve.Crossover(t.Context(), gram, solve.CrossoverOptions{Samples: []int{100}})
 	wantRefusal(t, err, "at most 99 of these 200")
 	gram.TestWeight = append(make([]float64, 199), 1)
@@ -185,10 +185,10 @@ func TestCrossoverRefusals(t *testing.T) {
 	wantRefusal(t, err, "no targets")
 	_, err = solve.Crossover(t.Context(), gramOfRows(slices.Repeat([][]float64{{0, 0, 0}}, 3), 1, 2, 3), solve.CrossoverOptions{})
 	wantRefusal(t, err, "the kernel is zero")
-	_, err = solve.CrossoverOfModel(t.Context(), synth.Boundary{Xi: 0.5}, 0, fewFits)
+	_, err = solve.CrossoverOfModel(t.Context(), papers.Boundary{Xi: 0.5}, 0, fewFits)
 	wantRefusal(t, err, "below (chi + 1)/2 = 0.5")
 	for _, dim := range []int{1, 2} {
-		_, err = solve.CrossoverOfModel(t.Context(), synth.Boundary{Dim: dim}, 0, solve.CrossoverOptions{Samples: []int{1e14}})
+		_, err = solve.CrossoverOfModel(t.Context(), papers.Boundary{Dim: dim}, 0, solve.CrossoverOptions{Samples: []int{1e14}})
 		wantRefusal(t, err, "of memory")
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
 )
 
 // CurveOptions are the options of [Curve].
@@ -28,9 +28,9 @@ type CurveOptions struct {
 // Validate returns the first thing wrong with the options.
 func (o CurveOptions) Validate() error {
 	if o.BestRidge && len(o.Ridges) > 0 {
-		return errors.New(`--ridge is both "best" and a list; give one of the two`)
+		return errors.New("`Ridge` is both \"best\" and a list; give one of the two")
 	}
-	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("ridge", o.Ridges...), checkNonNegative("noise", o.Noise))
+	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("Ridges", o.Ridges...), checkNonNegative("Noise", o.Noise))
 }
 
 // Curve predicts the error of kernel ridge regression at each ridge and size:

@@ -9,7 +9,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/mercer"
+	"github.com/krr-toolkit/krr/solve/internal/mercer"
 )
 
 // EigenOptions are the options of [Eigen].
@@ -65,12 +65,12 @@ func EigenNeed(points schemas.Points, options EigenOptions) Need {
 		Task:   "the spectrum of " + phrase.Count(trained, "row"),
 		Bytes:  mercer.ProjectBytes(p, points.Y.Cols),
 		Flops:  4.0 / 3 * math.Pow(float64(trained), 3),
-		Remedy: "try --subsample when ingesting",
+		Remedy: "try `Subsample` when ingesting",
 	}
 	if !options.ValuesOnly {
 		need.Bytes = mercer.DecomposeBytes(p)
 		need.Flops *= 4
-		need.Remedy += ", or --values-only"
+		need.Remedy += ", or `ValuesOnly`"
 	}
 	if !options.Overwrite {
 		need.Bytes += job.Doubles(len(p), len(p))
@@ -85,7 +85,7 @@ func eigenStep(spectrum schemas.Spectrum, options EigenOptions) schemas.Step {
 		step.Set("values-only", true)
 		step.Sayf("no eigenvectors")
 		if spectrum.Shifted {
-			step.Warnf("the test measure differs from the training measure, so a curve will need the eigenvectors that --values-only leaves out")
+			step.Warnf("the test measure differs from the training measure, so a curve will need the eigenvectors that `ValuesOnly` leaves out")
 		}
 	}
 	return step

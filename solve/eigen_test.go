@@ -75,7 +75,7 @@ func TestEigenLeavesItsInputAlone(t *testing.T) {
 func TestEigenRefusesWhatDoesNotFit(t *testing.T) {
 	ctx := solve.WithMonitor(t.Context(), solve.Monitor{MaxMemory: 1e6})
 	_, err := solve.Eigen(ctx, rankFiveGram(func([]float64) float64 { return 1 }), solve.EigenOptions{})
-	wantRefusal(t, err, "1.0 MB is allowed; try --subsample")
+	wantRefusal(t, err, "1.0 MB is allowed; try `Subsample`")
 }
 
 // Only the mean, 0, can be learned, so the bias is 1 and γ = 1/P.

@@ -56,8 +56,8 @@ func TestCurveSaysWhyThereIsNoEgFresh(t *testing.T) {
 	weighted := rankFiveGram(func(x []float64) float64 { return x[0] })
 	weighted.TrainWeight = slices.Repeat([]float64{1, 2}, 150)
 	for reason, spectrum := range map[string]schemas.Spectrum{
-		"--values-only": sineSpectrum(t, 300, solve.EigenOptions{ValuesOnly: true}),
-		"same weight":   orFail(solve.Eigen(t.Context(), weighted, solve.EigenOptions{}))(t),
+		"`ValuesOnly`": sineSpectrum(t, 300, solve.EigenOptions{ValuesOnly: true}),
+		"same weight":  orFail(solve.Eigen(t.Context(), weighted, solve.EigenOptions{}))(t),
 	} {
 		curve := orFail(solve.Curve(t.Context(), spectrum, solve.CurveOptions{BestRidge: true}))(t)
 		step := curve.History[len(curve.History)-1]
@@ -140,7 +140,7 @@ func TestForecastsRefuseBadOptions(t *testing.T) {
 	_, err = solve.Curve(t.Context(), isotropicSpectrum(), solve.CurveOptions{Samples: slices.Repeat([]int{1}, 1e5), Ridges: make([]float64, 1e5)})
 	wantRefusal(t, err, "fewer sizes or ridges")
 	_, err = solve.Plan(t.Context(), isotropicSpectrum(), solve.PlanOptions{})
-	wantRefusal(t, err, "--error")
+	wantRefusal(t, err, "`Errors`")
 	_, err = solve.Plan(t.Context(), isotropicSpectrum(), solve.PlanOptions{Errors: []float64{math.NaN()}})
-	wantRefusal(t, err, "--error is NaN")
+	wantRefusal(t, err, "`Errors` is NaN")
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fresh"
-	"github.com/krr-toolkit/krr/solve/replica"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/replica"
 )
 
 // forecaster gives both errors of one valid spectrum: eg, and eg_fresh where it is defined.

@@ -9,10 +9,10 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
-	"github.com/krr-toolkit/krr/solve/fresh"
-	"github.com/krr-toolkit/krr/solve/measure"
-	"github.com/krr-toolkit/krr/solve/replica"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/measure"
+	"github.com/krr-toolkit/krr/solve/internal/replica"
 )
 
 // OptimizeOptions are the options of [Optimize]. Only Samples has no default.
@@ -44,13 +44,13 @@ const trainingSteps, paperSteps = 200, 30
 func (o OptimizeOptions) Validate() error {
 	switch {
 	case o.Steps != nil && *o.Steps < 0:
-		return fmt.Errorf("--steps is %d; it must be zero or more", *o.Steps)
+		return fmt.Errorf("`Steps` is %d; it must be zero or more", *o.Steps)
 	case o.Trials != nil && (*o.Trials < 0 || *o.Trials == 1):
-		return fmt.Errorf("--trials is %d; a check needs at least 2 fits, and 0 asks for no checks", *o.Trials)
+		return fmt.Errorf("`Trials` is %d; a check needs at least 2 fits, and 0 asks for no checks", *o.Trials)
 	case o.Rate > 100:
-		return fmt.Errorf("--rate is %g; a step multiplies weights by up to exp(rate), so keep it under 100, and better under 1", o.Rate)
+		return fmt.Errorf("`Rate` is %g; a step multiplies weights by up to exp(rate), so keep it under 100, and better under 1", o.Rate)
 	}
-	return cmp.Or(checkBudget(o.Samples, o.Ridge), checkNonNegative("noise", o.Noise), checkNonNegative("rate", o.Rate))
+	return cmp.Or(checkBudget(o.Samples, o.Ridge), checkNonNegative("Noise", o.Noise), checkNonNegative("Rate", o.Rate))
 }
 
 // withDefaults fills in every option but Steps, which stays nil when real fits are to choose it.
@@ -132,7 +132,7 @@ func optimizeNeed(points schemas.Points, o OptimizeOptions) Need {
 		need = EigenNeed(points, EigenOptions{})
 	}
 	need.Task = "optimising a measure on " + phrase.Count(points.Len(), "row")
-	need.Remedy = "try --subsample when ingesting, or fewer --samples, --trials or --steps"
+	need.Remedy = "try `Subsample` when ingesting, or fewer `Samples`, `Trials` or `Steps`"
 	need.Bytes += job.Doubles(o.limit(), 24) // the trace, as rows and as columns
 	if *o.Trials > 0 {
 		need.Bytes += o.design(0).Bytes(points.Len(), points.Y.Cols)
@@ -197,7 +197,7 @@ func testObjective(ctx context.Context, gram schemas.Gram, o OptimizeOptions) (m
 	for _, row := range gram.TestMeasure().Support() {
 		e := points[0].Bias[row] + points[0].Variance[row]
 		if !(e <= math.MaxFloat64) {
-			return nil, fmt.Errorf("the predicted error is infinite when --samples %d is the rank of the kernel and the ridge is 0; change either", o.Samples)
+			return nil, fmt.Errorf("the predicted error is infinite when `Samples` %d is the rank of the kernel and the ridge is 0; change either", o.Samples)
 		}
 		byPoint = append(byPoint, e)
 	}

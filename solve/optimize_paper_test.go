@@ -15,7 +15,7 @@ import (
 	"github.com/krr-toolkit/krr/io/source"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
 )
 
 // eightsAndNines returns the first MNIST eights and nines, prepared as by Canatar et al.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/measure"
+	"github.com/krr-toolkit/krr/solve/internal/measure"
 )
 
 // optimizeStep records a search. Its options give the same weights again, whoever chose the steps.
@@ -53,5 +53,5 @@ func partingAdvice(o OptimizeOptions) string {
 	if o.Test {
 		return "trust the real fits"
 	}
-	return `the prediction fails when draws repeat; leave out --steps to let real fits stop the search, or use "krr select" for a set of rows`
+	return "the prediction fails when draws repeat; leave out `Steps` to let real fits stop the search, or use \"krr select\" for a set of rows"
 }

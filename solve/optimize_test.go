@@ -14,7 +14,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense/densetest"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
 )
 
 // succeeded returns a result, and fails the test by panicking if it came with an error.
@@ -168,15 +168,15 @@ func TestOptimizeAndSelectRefuse(t *testing.T) {
 		{optimize(rankFour, OptimizeOptions{Samples: 4, Ridge: new(0.0)}), "rank of the kernel"},
 		{optimize(rankFour, OptimizeOptions{Samples: 4, Ridge: new(0.0), Test: true}), "rank of the kernel"},
 		{optimize(wavyPool(t, "rbf", 8, 0), OptimizeOptions{Samples: 4}), "no targets"},
-		{optimize(rankFour, OptimizeOptions{}), "--samples"},
-		{optimize(rankFour, OptimizeOptions{Samples: 2, Ridge: new(-1.0)}), "--ridge"},
-		{optimize(rankFour, OptimizeOptions{Samples: 2, Noise: math.NaN()}), "--noise"},
-		{optimize(rankFour, OptimizeOptions{Samples: 2, Rate: -1}), "--rate"},
-		{optimize(rankFour, OptimizeOptions{Samples: 2, Steps: new(-1)}), "--steps"},
-		{optimize(rankFour, OptimizeOptions{Samples: 2, Trials: new(1)}), "--trials"},
+		{optimize(rankFour, OptimizeOptions{}), "`Samples`"},
+		{optimize(rankFour, OptimizeOptions{Samples: 2, Ridge: new(-1.0)}), "`Ridge`"},
+		{optimize(rankFour, OptimizeOptions{Samples: 2, Noise: math.NaN()}), "`Noise`"},
+		{optimize(rankFour, OptimizeOptions{Samples: 2, Rate: -1}), "`Rate`"},
+		{optimize(rankFour, OptimizeOptions{Samples: 2, Steps: new(-1)}), "`Steps`"},
+		{optimize(rankFour, OptimizeOptions{Samples: 2, Trials: new(1)}), "`Trials`"},
 		{optimize(rankFour, OptimizeOptions{Samples: 1 << 50}), "memory"},
 		{choose(withTestOnlyRows(rankFour), 21), "only 20 rows"},
-		{choose(rankFour, 0), "--samples"},
+		{choose(rankFour, 0), "`Samples`"},
 	} {
 		if c.err == nil || !strings.Contains(c.err.Error(), c.want) {
 			t.Errorf("case %d: got %v, want an error with %q", i, c.err, c.want)

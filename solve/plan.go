@@ -9,7 +9,7 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
 )
 
 // PlanOptions are the options of [Plan].
@@ -25,9 +25,9 @@ type PlanOptions struct {
 // Validate returns the first thing wrong with the options.
 func (o PlanOptions) Validate() error {
 	if len(o.Errors) == 0 {
-		return errors.New("there is no error to reach; give one with --error")
+		return errors.New("there is no error to reach; give one with `Errors`")
 	}
-	return cmp.Or(checkNonNegative("error", o.Errors...), checkNonNegative("ridge", o.Ridges...), checkNonNegative("noise", o.Noise))
+	return cmp.Or(checkNonNegative("Errors", o.Errors...), checkNonNegative("Ridges", o.Ridges...), checkNonNegative("Noise", o.Noise))
 }
 
 // exactReach is the largest size that a plan tries on an exact spectrum.

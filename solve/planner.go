@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
 )
 
 // planner reads one learning curve backwards, from errors to sizes.
@@ -160,6 +160,6 @@ func (p *planner) explain(step *schemas.Step, rows []schemas.PlanRow) {
 		}
 	}
 	if end.Error > lowest {
-		step.Warnf("at ridge %.4g the error climbs back over %g with more samples; try --ridge best", end.ridge, lowest)
+		step.Warnf("at ridge %.4g the error climbs back over %g with more samples; try `Ridge` best", end.ridge, lowest)
 	}
 }

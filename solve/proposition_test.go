@@ -85,7 +85,7 @@ func TestCurveAgreesWithNumpy(t *testing.T) {
 			spectrum := orFail(solve.Eigen(t.Context(), gram, solve.EigenOptions{ValuesOnly: valuesOnly}))(t)
 			curve, err := solve.Curve(t.Context(), spectrum, c.options())
 			if valuesOnly && gram.Shifted() {
-				wantRefusal(t, err, "--values-only")
+				wantRefusal(t, err, "`ValuesOnly`")
 				continue
 			}
 			for name, want := range c.Curve {

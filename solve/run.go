@@ -33,9 +33,9 @@ func (o RunOptions) Checks() bool { return !o.ValuesOnly && (o.Trials == nil || 
 func (o RunOptions) Validate() error {
 	switch {
 	case o.Trials != nil && *o.Trials < 0:
-		return fmt.Errorf("--trials is %d; it must be zero or more", *o.Trials)
+		return fmt.Errorf("`Trials` is %d; it must be zero or more", *o.Trials)
 	case o.Trials != nil && *o.Trials > 0 && o.ValuesOnly:
-		return errors.New(`--values-only runs no real fits; leave out either it or --trials`)
+		return errors.New("`ValuesOnly` runs no real fits; leave out either it or `Trials`")
 	}
 	return o.CurveOptions.Validate()
 }
@@ -120,7 +120,7 @@ func runNeed(points schemas.Points, gramNeed Need, o RunOptions) Need {
 		curve = curveNeed(trained, 0, outputs, o.CurveOptions)
 	}
 	need.Task = "the learning curve of " + phrase.Count(n, "row")
-	need.Remedy = "try --subsample N for fewer rows"
+	need.Remedy = "try `Subsample` N for fewer rows"
 	if curve.Bytes > 2*need.Bytes {
 		need.Remedy = curve.Remedy
 	}

@@ -92,10 +92,10 @@ func TestRunRefusesBeforeTheWork(t *testing.T) {
 	}
 	shifted, large := noisySine(4, 2), noisySine(8000, 2)
 	shifted.TestWeight = []float64{1, 0, 0, 0}
-	wantRefusal(t, refusal(shifted, solve.RunOptions{ValuesOnly: true}), "leave out --values-only")
+	wantRefusal(t, refusal(shifted, solve.RunOptions{ValuesOnly: true}), "leave out `ValuesOnly`")
 	wantRefusal(t, refusal(schemas.NewDataset(shifted.X, dense.Matrix{}), solve.RunOptions{}), "no targets")
-	wantRefusal(t, refusal(shifted, solve.RunOptions{Trials: new(-1)}), "--trials is -1")
-	wantRefusal(t, refusal(large, solve.RunOptions{Trials: new(0)}), "--subsample")
+	wantRefusal(t, refusal(shifted, solve.RunOptions{Trials: new(-1)}), "`Trials` is -1")
+	wantRefusal(t, refusal(large, solve.RunOptions{Trials: new(0)}), "`Subsample`")
 	if len(needs) != 1 || !(needs[0].Bytes <= 3.5*8*8000*8000) {
 		t.Errorf("got %+v, want one need of at most 3.5 matrices", needs)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
-	"github.com/krr-toolkit/krr/solve/measure"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/measure"
 )
 
 // SelectOptions are the options of [Select]. Only Samples has no default.
@@ -44,7 +44,7 @@ func Select(ctx context.Context, gram schemas.Gram, options SelectOptions) (sche
 	}
 	trainable := len(gram.TrainMeasure().Support())
 	if options.Samples > trainable {
-		return result, fmt.Errorf("--samples is %d, but only %d rows may be trained on; ask for at most that many", options.Samples, trainable)
+		return result, fmt.Errorf("`Samples` is %d, but only %d rows may be trained on; ask for at most that many", options.Samples, trainable)
 	}
 	step := schemas.Step{Command: "select"}
 	if options.IgnoreLabels {
@@ -85,7 +85,7 @@ func (s selector) need(trainable int) Need {
 		Task:   "selecting among " + phrase.Count(trainable, "row"),
 		Bytes:  measure.Bytes(s.gram.Points) + s.design.Bytes(points, outputs),
 		Flops:  float64(trainable) * float64(points) * (float64(trainable)/3 + 5*float64(s.design.Samples[0])*float64(6+2*outputs)),
-		Remedy: "try --subsample when ingesting",
+		Remedy: "try `Subsample` when ingesting",
 	}
 }
 

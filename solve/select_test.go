@@ -10,7 +10,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/dense/densetest"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
 )
 
 // selectedRows runs Select on points whose ids are their rows.

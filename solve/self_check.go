@@ -12,8 +12,8 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
-	"github.com/krr-toolkit/krr/solve/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
 )
 
 // sizesAtOnce bounds the predictors that a trial holds.

@@ -10,7 +10,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
 )
 
 // Draw is a way to draw training sets.
@@ -78,10 +78,10 @@ func Simulate(ctx context.Context, gram schemas.Gram, options SimulateOptions) (
 // Validate returns the first thing wrong with the options, whatever the data.
 func (o SimulateOptions) Validate() error {
 	if o.Draw != "" && o.Draw != DrawPool && o.Draw != DrawHoldout {
-		return fmt.Errorf("--draw %q is not known; choose pool or holdout", string(o.Draw))
+		return fmt.Errorf("`Draw` %q is not known; choose pool or holdout", string(o.Draw))
 	}
-	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("ridge", o.Ridges...),
-		checkNonNegative("noise", o.Noise), checkNonNegative("trials", o.Trials))
+	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("Ridges", o.Ridges...),
+		checkNonNegative("Noise", o.Noise), checkNonNegative("Trials", o.Trials))
 }
 
 // resolve checks options that have their ridges, fills in the other defaults, and records them.
@@ -99,8 +99,8 @@ func (o SimulateOptions) resolve(points schemas.Points, step *schemas.Step) (fit
 	}
 	design := fits.Design{Samples: ascending(o.Samples), Ridges: ascending(o.Ridges), Trials: o.Trials, Seed: o.Seed}
 	if top, limit := slices.Max(o.Samples), task.MaxHoldout(); task.Holdout && top > limit {
-		return task, design, fmt.Errorf("--samples holds %d, but held-out draws from this pool can train on at most %d points "+
-			"and still have one to test; use smaller sizes, or --draw pool", top, limit)
+		return task, design, fmt.Errorf("`Samples` holds %d, but held-out draws from this pool can train on at most %d points "+
+			"and still have one to test; use smaller sizes, or `Draw` pool", top, limit)
 	}
 	if design.Trials == 0 {
 		design.Trials = affordableTrials(design.TrialFlops(points.Len(), points.Y.Cols), 20, 1000)
@@ -126,13 +126,13 @@ func simulateNeed(points schemas.Points, design fits.Design) Need {
 		Task:   "real fits on " + phrase.Count(slices.Max(design.Samples), "sample"),
 		Bytes:  job.Doubles(points.Len(), points.Len()) + design.Bytes(points.Len(), points.Y.Cols),
 		Flops:  float64(design.Trials) * design.TrialFlops(points.Len(), points.Y.Cols),
-		Remedy: "try smaller --samples, or fewer ridges or --trials",
+		Remedy: "try smaller `Samples`, or fewer ridges or `Trials`",
 	}
 }
 
 func warnOfRepeats(kernel fits.Kernel, step *schemas.Step) {
 	if repeats := kernel.Repeats(); repeats*100 > kernel.K.Rows {
-		step.Warnf(`%s of the %s rows repeat the features of another, which can flatter the held-out error; see --unique in "krr ingest"`,
+		step.Warnf("%s of the %s rows repeat the features of another, which can flatter the held-out error; see `Unique` in \"krr ingest\"",
 			whole(repeats), whole(kernel.K.Rows))
 	}
 }

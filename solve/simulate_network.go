@@ -14,16 +14,16 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
-	"github.com/krr-toolkit/krr/solve/measure"
-	"github.com/krr-toolkit/krr/solve/network"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/measure"
+	"github.com/krr-toolkit/krr/solve/internal/network"
 )
 
 // NetworkOptions are the options of [SimulateNetwork].
 type NetworkOptions struct {
 	// SimulateOptions has smaller defaults here: 10 trials of 5 sizes up to 100. The default ridge is that of the NTK.
 	SimulateOptions
-	Width        int     // units in each hidden layer; default 2,000
+	NetworkWidth int     // units in each hidden layer; default 2,000
 	HiddenLayers int     // default 2
 	WeightStd    float64 // default 1
 	BiasStd      float64
@@ -34,7 +34,7 @@ type NetworkOptions struct {
 }
 
 func (o NetworkOptions) shape() network.Shape {
-	return network.Shape{Width: cmp.Or(o.Width, 2000), HiddenLayers: cmp.Or(o.HiddenLayers, 2),
+	return network.Shape{Width: cmp.Or(o.NetworkWidth, 2000), HiddenLayers: cmp.Or(o.HiddenLayers, 2),
 		WeightStd: cmp.Or(o.WeightStd, 1), BiasStd: o.BiasStd, Alpha: cmp.Or(o.Alpha, 100)}
 }
 
@@ -48,10 +48,10 @@ func (o NetworkOptions) kernel() kernels.Options {
 func (o NetworkOptions) Validate() error {
 	const leastAlpha, mostAlpha = 0.01, 1e8 // below, the units die; above, f − f₀ is mostly rounding
 	if alpha := o.shape().Alpha; !(leastAlpha <= alpha && alpha <= mostAlpha) {
-		return fmt.Errorf("--alpha is %g; it must be from %g to %g", alpha, leastAlpha, mostAlpha)
+		return fmt.Errorf("`Alpha` is %g; it must be from %g to %g", alpha, leastAlpha, mostAlpha)
 	}
 	return cmp.Or(o.SimulateOptions.Validate(), o.kernel().Validate(),
-		checkNonNegative("network-width", o.Width), checkNonNegative("max-steps", o.MaxSteps))
+		checkNonNegative("NetworkWidth", o.NetworkWidth), checkNonNegative("MaxSteps", o.MaxSteps))
 }
 
 // SimulateNetwork measures the test error of finite ReLU networks, trained by
@@ -132,7 +132,7 @@ func (o NetworkOptions) meanDiagonal(ctx context.Context, data schemas.Dataset) 
 	k, err := kernel.Matrix(job.Silent(ctx), typical)
 	if err != nil || k.At(0, 0) == 0 {
 		return 0, cmp.Or(ctx.Err(), errors.New("the network's outputs would overflow or vanish; "+
-			"rescale the features, or change --weight-std or --hidden-layers"))
+			"rescale the features, or change `WeightStd` or `HiddenLayers`"))
 	}
 	return k.At(0, 0), nil
 }
@@ -152,7 +152,7 @@ func (r networkRun) need() Need {
 		Task:   fmt.Sprintf("training networks of width %d", r.Width),
 		Bytes:  job.Doubles(r.x.Rows, r.x.Cols) + fits.Bytes(r.Trials, r.trialBytes()),
 		Flops:  flops * float64(r.Trials*len(r.Ridges)),
-		Remedy: "try a smaller --network-width, or smaller --samples",
+		Remedy: "try a smaller `NetworkWidth`, or smaller `Samples`",
 	}
 }
 
@@ -205,7 +205,7 @@ func (r networkRun) rows(trials [][]networkFit, step *schemas.Step) ([]schemas.T
 	step.Sayf("up to %d steps", longest)
 	if unfinished > 0 {
 		step.Warnf(`%d of the %d networks had not converged after %d steps, and count as they stood; see the column "converged", `+
-			"and raise --max-steps, --ridge or --alpha", unfinished, len(summaries)*len(trials), r.maxSteps)
+			"and raise `MaxSteps`, `Ridge` or `Alpha`", unfinished, len(summaries)*len(trials), r.maxSteps)
 	}
 	rows, err := trialsRows(summaries, r.task.Noise)
 	for i := range rows {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/krr-toolkit/krr/ingest/synth"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve"
+	"github.com/krr-toolkit/krr/solve/papers"
 )
 
 // Four unrelated points: a fit learns those that it draws, and predicts 0 at the others.
@@ -34,7 +34,7 @@ func ExampleSimulate() {
 
 // Least squares on P Gaussian points in D dimensions has the error ε²D/(P − D − 1).
 func TestSimulateMatchesLeastSquares(t *testing.T) {
-	data := orFail(synth.Linear{Dim: 5}.Draw(t.Context(), synth.Sample{Rows: 1000}))(t)
+	data := orFail(papers.Linear{Dim: 5}.Draw(t.Context(), papers.Sample{Rows: 1000}))(t)
 	gram := orFail(kernels.Gram(t.Context(), data, kernels.Options{Kernel: "linear"}))(t)
 	options := solve.SimulateOptions{Samples: []int{26, 16}, Ridges: []float64{0}, Noise: 0.4, Draw: solve.DrawHoldout}
 	for _, row := range orFail(solve.Simulate(t.Context(), gram, options))(t).Rows {
@@ -70,8 +70,8 @@ func TestSimulateRefusals(t *testing.T) {
 		"no targets":      {gram: gramOfRows(identity)},
 		"at most 1 point": {gramOfRows(identity, 1, 2), solve.SimulateOptions{Samples: []int{2}, Draw: solve.DrawHoldout}},
 		"eigenvalue -1,":  {gramOfRows([][]float64{{1, 2}, {2, 1}}, 1, 2), solve.SimulateOptions{Ridges: []float64{5}}},
-		"--ridge is -1":   {gramOfRows(identity, 1, 2), solve.SimulateOptions{Ridges: []float64{-1}}},
-		"--trials is -1":  {gramOfRows(identity, 1, 2), solve.SimulateOptions{Trials: -1}},
+		"`Ridges` is -1":   {gramOfRows(identity, 1, 2), solve.SimulateOptions{Ridges: []float64{-1}}},
+		"`Trials` is -1":  {gramOfRows(identity, 1, 2), solve.SimulateOptions{Trials: -1}},
 		"pool or holdout": {gramOfRows(identity, 1, 2), solve.SimulateOptions{Draw: "fresh"}},
 		"overflow":        {gram: gramOfRows(identity, 1e200, 1e200)},
 		"of memory":       {gramOfRows(identity, 1, 2), solve.SimulateOptions{Samples: []int{1e15}}},

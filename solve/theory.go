@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/fits"
-	"github.com/krr-toolkit/krr/solve/fresh"
-	"github.com/krr-toolkit/krr/solve/replica"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/replica"
 )
 
 // theory is Proposition 1 set up for a spectrum: [replica.Modes], or under a shift [replica.Pool].
@@ -60,7 +60,7 @@ func needPoints(s schemas.Spectrum, purpose string) error {
 }
 
 func errValuesOnly(purpose string) error {
-	return errors.New(purpose + " needs the eigenvectors; leave out --values-only")
+	return errors.New(purpose + " needs the eigenvectors; leave out `ValuesOnly`")
 }
 
 // TestedOn returns the spectrum under another test measure.

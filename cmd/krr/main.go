@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/krr-toolkit/krr/internal/cli"
+	"github.com/krr-toolkit/krr/cmd/krr/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -122,3 +122,26 @@ func invert(l dense.Matrix, report func(done int) error) error {
 	}
 	return nil
 }
+
+// InvertLower overwrites l with the inverse W of its lower triangle, and zeros above the diagonal.
+// A block of columns at a time, W₁₁ = L₁₁⁻¹ and W₂₁ = −L₂₂⁻¹L₂₁W₁₁.
+func InvertLower(ctx context.Context, l dense.Matrix) error {
+	n := l.Rows
+	width := max(48, blockWidth(n))
+	space := dense.New(n, min(width, n))
+	for from := 0; from < n; from += width {
+		size := min(width, n-from)
+		columns := space.View(0, 0, n-from, size)
+		columns.Clear()
+		for i := range size {
+			columns.Set(i, i, 1)
+		}
+		dense.SolveLower(l.View(from, from, n-from, n-from), columns)
+		dense.Copy(l.View(from, from, n-from, size), columns)
+		l.View(from, from+size, size, n-from-size).Clear()
+		if err := progress(ctx, "inverse", n, 1-cube(n-from-size, n)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

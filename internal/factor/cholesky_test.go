@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/dense/densetest"
 	"github.com/krr-toolkit/krr/internal/job"
@@ -163,6 +165,29 @@ func TestProgressRisesToOneAndCancellationStopsIt(t *testing.T) {
 			}
 			if stopAt > 1 && (err != nil || !slices.IsSorted(heard) || heard[len(heard)-1] != 1) {
 				t.Errorf("%s: error %v, progress %v", name, err, heard)
+			}
+		}
+	}
+}
+
+func TestInvertLowerGivesTheInverse(t *testing.T) {
+	for _, n := range []int{1, 47, 49, 250} {
+		l := densetest.Fill(dense.New(n, n), func(i, j int) float64 { return math.Sin(float64(i*n+j)) / float64(n) })
+		w := densetest.Fill(dense.New(n, n), func(int, int) float64 { return math.NaN() })
+		for i := range n {
+			l.Row(i)[i] += 2
+			clear(l.Row(i)[i+1:])
+			copy(w.Row(i), l.Row(i)[:i+1])
+		}
+		if err := InvertLower(t.Context(), w); err != nil {
+			t.Fatal(err)
+		}
+		product := dense.New(n, n)
+		dense.Mul(product, 1, w, l, 0)
+		for i := range n {
+			product.Row(i)[i]--
+			if gap := floats.Norm(product.Row(i), 2); !(gap < 1e-14) {
+				t.Fatalf("%d rows: row %d of WL is %g from the identity's", n, i, gap)
 			}
 		}
 	}

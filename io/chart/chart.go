@@ -97,23 +97,23 @@ func (o Options) Validate(tables int) error {
 	case tables == 0:
 		return errors.New("there is no table to draw")
 	case o.Names != nil && len(o.Names) != tables:
-		return fmt.Errorf("--names has %d names for %d tables; give one for each", len(o.Names), tables)
+		return fmt.Errorf("`Names` has %d names for %d tables; give one for each", len(o.Names), tables)
 	case o.X != "" && len(o.Y) == 0:
-		return errors.New("--x needs --y, the columns to draw against it")
+		return errors.New("`X` needs `Y`, the columns to draw against it")
 	}
-	return cmp.Or(checkAxis("x", o.XScale, o.XRange), checkAxis("y", o.YScale, o.YRange))
+	return cmp.Or(checkAxis("X", o.XScale, o.XRange), checkAxis("Y", o.YScale, o.YRange))
 }
 
 func checkAxis(name, scale string, ends []float64) error {
 	switch {
 	case scale != "" && scale != "log" && scale != "linear":
-		return fmt.Errorf("--%s-scale is %q; choose log or linear", name, scale)
+		return fmt.Errorf("`%sScale` is %q; choose log or linear", name, scale)
 	case ends == nil:
 		return nil
 	case len(ends) != 2 || !(ends[0] < ends[1]) || !figure.Finite(ends[1]-ends[0]):
-		return fmt.Errorf("--%s-range needs two finite numbers, the lower first, such as 0.01,1", name)
+		return fmt.Errorf("`%sRange` needs two finite numbers, the lower first, such as 0.01,1", name)
 	case scale == "log" && ends[0] <= 0:
-		return fmt.Errorf("--%s-range starts at %g, which a log scale cannot show; start above 0", name, ends[0])
+		return fmt.Errorf("`%sRange` starts at %g, which a log scale cannot show; start above 0", name, ends[0])
 	}
 	return nil
 }

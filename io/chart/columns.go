@@ -42,12 +42,12 @@ func usualX(sheets []*sheet) string {
 func checkColumns(sheets []*sheet, x string, ys []string) {
 	for _, s := range sheets {
 		if !s.Has(x) {
-			s.fail(fmt.Errorf("no column %q; choose --x from %q", x, s.Names()))
+			s.fail(fmt.Errorf("no column %q; choose `X` from %q", x, s.Names()))
 		}
 		hasAny := slices.ContainsFunc(ys, func(y string) bool { return s.Has(y) })
 		for _, y := range ys {
 			if !hasAny || !slices.ContainsFunc(sheets, func(other *sheet) bool { return other.Has(y) }) {
-				s.fail(fmt.Errorf("no column %q; choose --y from %q", y, s.Names()))
+				s.fail(fmt.Errorf("no column %q; choose `Y` from %q", y, s.Names()))
 			}
 		}
 	}

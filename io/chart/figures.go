@@ -30,7 +30,7 @@ func (o Options) figures(sheets []*sheet, lenient bool) ([]figure.Figure, error)
 		}
 	}
 	for _, s := range rest {
-		s.refusef(`for a table with the columns %q; choose two with "krr plot --x COLUMN --y COLUMN"`, s.Names())
+		s.refusef("for a table with the columns %q; choose two with \"krr plot `X` COLUMN `Y` COLUMN\"", s.Names())
 	}
 	for _, s := range sheets {
 		switch {

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -18,9 +19,10 @@ import (
 
 // The keys of a file's metadata.
 const (
-	versionKey = "krr.version"
-	historyKey = "krr.history" // JSON
-	pointsKey  = "krr.points"  // a Parquet file of its own, in base 64
+	versionKey  = "krr.version"
+	historyKey  = "krr.history"  // JSON
+	metadataKey = "krr.metadata" // JSON
+	pointsKey   = "krr.points"   // a Parquet file of its own, in base 64
 )
 
 func metadataOf(t schemas.Table) (metadata.KeyValueMetadata, error) {
@@ -31,6 +33,12 @@ func metadataOf(t schemas.Table) (metadata.KeyValueMetadata, error) {
 	pairs := metadata.KeyValueMetadata{
 		{Key: versionKey, Value: new(strconv.Itoa(schemas.Version))},
 		{Key: historyKey, Value: new(string(history))},
+	}
+	if len(t.Metadata) > 0 {
+		more, err := json.Marshal(t.Metadata)
+		if err := cmp.Or(err, pairs.Append(metadataKey, string(more))); err != nil {
+			return nil, err
+		}
 	}
 	if t.Points == nil {
 		return pairs, nil
@@ -52,6 +60,11 @@ func (s *Scanner) readMetadata() error {
 	if history, ok := s.metadata[historyKey]; ok {
 		if err := json.Unmarshal([]byte(history), &s.history); err != nil {
 			return damaged(fmt.Errorf("%s: %w", historyKey, err))
+		}
+	}
+	if more, ok := s.metadata[metadataKey]; ok {
+		if err := json.Unmarshal([]byte(more), &s.Metadata); err != nil {
+			return damaged(fmt.Errorf("%s: %w", metadataKey, err))
 		}
 	}
 	var pandas struct {

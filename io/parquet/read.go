@@ -27,7 +27,7 @@ func Read(ctx context.Context, in *file.Input) (schemas.Table, error) {
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	t.History, t.Points = s.history, points
+	t.History, t.Points, t.Metadata = s.history, points, s.Metadata
 	return t, pointsErr
 }
 
@@ -98,6 +98,6 @@ func needOf(groups []group, fields []int) job.Need {
 	return job.Need{
 		Task:   fmt.Sprintf("reading a table of %s rows", humanize.Comma(rows)),
 		Bytes:  8*values + min(working, largest*float64(runtime.GOMAXPROCS(0))),
-		Remedy: `make it from fewer rows, with "krr ingest --subsample"`,
+		Remedy: "make it from fewer rows, with \"krr ingest `Subsample`\"",
 	}
 }

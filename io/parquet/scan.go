@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -24,6 +25,8 @@ type Scanner struct {
 
 	metadata map[string]string
 	history  schemas.History
+	// Metadata is that of [schemas.Table].
+	Metadata map[string]json.RawMessage
 	groups   iter.Seq2[group, error]
 }
 
@@ -155,7 +158,7 @@ func (p *pass) prepare(ctx context.Context, r *reading, frugal bool) (int, error
 	if r.rows <= step || r.rows > pageRows || slices.ContainsFunc(p.widths, func(width int) bool { return width > 1 }) {
 		return step, nil
 	}
-	return r.rows, job.Admit(ctx, job.Need{Task: "reading a row group", Bytes: job.Doubles(r.rows, len(p.fields)), Remedy: "take fewer rows with --subsample"})
+	return r.rows, job.Admit(ctx, job.Need{Task: "reading a row group", Bytes: job.Doubles(r.rows, len(p.fields)), Remedy: "take fewer rows with `Subsample`"})
 }
 
 // newColumns cuts the Float columns from one matrix, which gets huge pages, and so few page faults.

@@ -176,7 +176,7 @@ func (all arrays) read(ctx context.Context, uses []ingest.Use) (batch ingest.Bat
 			return batch, fmt.Errorf("array %q %w", a.name, a.unreadable)
 		}
 		if a.rows != first.rows {
-			return batch, fmt.Errorf("array %q has %s and %q has %d; choose arrays of one length with --features and --label or --target",
+			return batch, fmt.Errorf("array %q has %s and %q has %d; choose arrays of one length with `Features` and `Label` or `Target`",
 				first.name, plural(first.rows, "row"), a.name, a.rows)
 		}
 		cells += a.width * max(1, a.element.size/8)

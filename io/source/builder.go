@@ -48,7 +48,7 @@ func (b *builder) addList(cell []byte) (err error) {
 	return nil
 }
 
-var errEmptyLists = errors.New("has long lists on a few rows and none on a great many, which would not fit in memory; name it in --drop")
+var errEmptyLists = errors.New("has long lists on a few rows and none on a great many, which would not fit in memory; name it in `Drop`")
 
 // bloated reports whether the column is far larger than its text, because each missing list takes the room of a whole one.
 func (b *builder) bloated() bool { return b.width*len(b.nulls) > 16*maxListLength }

@@ -39,7 +39,7 @@ var separatorLine = regexp.MustCompile(`^"?sep=([\t ,;|:~^])"?[\r\n]`)
 
 // openDelimited finds the layout of a table in start, the first lines that c holds.
 func openDelimited(c *chunker, start []byte, o Options) (ingest.Header, reader, error) {
-	t := &delimited{chunker: c, delimiter: delimiter(o.Delimiter), missing: spellingsOf(o.Missing), ahead: 1}
+	t := &delimited{chunker: c, delimiter: delimiter(o.Delimiter), missing: spellingsOf(o.NA), ahead: 1}
 	if hint := separatorLine.FindSubmatch(start); hint != nil {
 		t.delimiter = cmp.Or(t.delimiter, delimiter(hint[1][0]))
 		t.lines, c.held, start = 1, c.held[nextLine(start, 0):], start[nextLine(start, 0):]

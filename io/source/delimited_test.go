@@ -95,15 +95,15 @@ func TestDoubtsNameTheFlagThatSettlesThem(t *testing.T) {
 		o          ingest.Options
 		want       []float64
 	}{
-		{"a;b\n1,234;5\n", "--decimal comma", Options{Decimal: ','}, ingest.Options{}, []float64{1.234, 5}},
-		{"a;b\n1.234;5\n", "--decimal point", Options{Decimal: '.'}, ingest.Options{}, []float64{1.234, 5}},
-		{"0,1,2\n7,3,5\n", "--header", Options{Header: new(true)}, ingest.Options{}, []float64{7, 3, 5}},
-		{"0,1,2\n7,3,5\n", "--no-header", Options{Header: new(false)}, ingest.Options{}, []float64{0, 1, 2}},
-		{"v\n1,5\n2,25\n", "--delimiter", Options{Delimiter: ';'}, ingest.Options{}, []float64{1.5}},
-		{"v\n1,5\n2,25\n", "--skip-rows", Options{SkipRows: 1}, ingest.Options{}, []float64{1, 5}},
-		{"a,b\n1,caf\xe9\n2,th\xe9\n", "--encoding", Options{Encoding: "windows-1252"}, ingest.Options{}, []float64{1, 1, 0}},
-		{"a,b\nunknown,1\n4,-999.0\n5,6\n7,8\n", "--na", Options{Missing: []string{"unknown", "-999"}}, ingest.Options{}, []float64{5, 6}},
-		{"doors\n2\n4\nmore\n4\n", "--categorical", Options{}, ingest.Options{Categorical: []string{"doors"}}, []float64{1, 0, 0}},
+		{"a;b\n1,234;5\n", "`Decimal` comma", Options{Decimal: ','}, ingest.Options{}, []float64{1.234, 5}},
+		{"a;b\n1.234;5\n", "`Decimal` point", Options{Decimal: '.'}, ingest.Options{}, []float64{1.234, 5}},
+		{"0,1,2\n7,3,5\n", "`Header`", Options{Header: new(true)}, ingest.Options{}, []float64{7, 3, 5}},
+		{"0,1,2\n7,3,5\n", "`Header` false", Options{Header: new(false)}, ingest.Options{}, []float64{0, 1, 2}},
+		{"v\n1,5\n2,25\n", "`Delimiter`", Options{Delimiter: ';'}, ingest.Options{}, []float64{1.5}},
+		{"v\n1,5\n2,25\n", "`SkipRows`", Options{SkipRows: 1}, ingest.Options{}, []float64{1, 5}},
+		{"a,b\n1,caf\xe9\n2,th\xe9\n", "`Encoding`", Options{Encoding: "windows-1252"}, ingest.Options{}, []float64{1, 1, 0}},
+		{"a,b\nunknown,1\n4,-999.0\n5,6\n7,8\n", "`NA`", Options{NA: []string{"unknown", "-999"}}, ingest.Options{}, []float64{5, 6}},
+		{"doors\n2\n4\nmore\n4\n", "`Categorical`", Options{}, ingest.Options{Categorical: []string{"doors"}}, []float64{1, 0, 0}},
 	} {
 		_, err := load(t.Context(), c.text, Options{}, ingest.Options{})
 		fails(t, err, c.flag)
@@ -131,7 +131,7 @@ func TestBadText(t *testing.T) {
 		{"a,b\n1,1e999\n2,3\n", "is infinite"},
 		{"a,b\n1,5%\n2,6%\n3,7.5%\n", `"5%", which is not a plain number`},
 		{"a,v\n1,[1 2]\n2,[1]\n", "has 1 number where the rows before have 2"},
-		{"12..5,3,1\n4,5,6\n7,8,9\n", "--no-header"},
+		{"12..5,3,1\n4,5,6\n7,8,9\n", "`Header` false"},
 		{"a,v\n1,[" + strings.Repeat("1 ", 20_000) + "]\n" + strings.Repeat("1,\n", 20_000), "would not fit in memory"},
 		{"a,b\n", "no rows"},
 		{"\n \n", "blank lines"},
@@ -194,7 +194,7 @@ func TestEndlessInput(t *testing.T) {
 	}
 	rows := &endless{text: "1.5,2\n7,3\n"}
 	if err := read("a,b\n", rows); err != nil || rows.read > 4<<20 {
-		t.Errorf("--head read %d bytes: %v", rows.read, err)
+		t.Errorf("`Head` read %d bytes: %v", rows.read, err)
 	}
 	if !testing.Short() {
 		fails(t, read("a,b\n"+strings.Repeat("1,2\n", 300)+"5,\"", &endless{text: strings.Repeat("x", 999) + "\n"}), fmt.Sprint(errLongLine))

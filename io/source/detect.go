@@ -118,7 +118,7 @@ func openText(in io.Reader, o Options) (ingest.Header, reader, error) {
 	if o.Encoding != "" {
 		encoding, err := htmlindex.Get(o.Encoding)
 		if err != nil {
-			return ingest.Header{}, nil, fmt.Errorf("--encoding %q is not known; try windows-1252, utf-16le, shift_jis or gbk", o.Encoding)
+			return ingest.Header{}, nil, fmt.Errorf("`Encoding` %q is not known; try windows-1252, utf-16le, shift_jis or gbk", o.Encoding)
 		}
 		decoder = encoding.NewDecoder()
 	}
@@ -129,7 +129,7 @@ func openText(in io.Reader, o Options) (ingest.Header, reader, error) {
 	start, err := c.peek()
 	switch lines := (&lineReader{chunker: c, line: o.SkipRows}); {
 	case bytes.Count(c.held[:min(len(c.held), 4096)], []byte{0}) > min(len(c.held), 4096)/16:
-		return ingest.Header{}, nil, errors.New("it is neither text nor Parquet, Arrow, xlsx, npy, npz, IDX or CIFAR; if it is text, name its --encoding")
+		return ingest.Header{}, nil, errors.New("it is neither text nor Parquet, Arrow, xlsx, npy, npz, IDX or CIFAR; if it is text, name its `Encoding`")
 	case err != nil:
 		return ingest.Header{}, nil, err
 	case jsonArrayStart.Match(start):

@@ -211,7 +211,7 @@ func TestWorkbook(t *testing.T) {
 
 	data = workbook(t, map[string][][]any{"One": rows, "Two": {{1, 5}, {2, 7}}})
 	_, err := load(t.Context(), data, Options{}, ingest.Options{})
-	fails(t, err, "--sheet")
+	fails(t, err, "`Sheet`")
 	if d, err = load(t.Context(), data, Options{Sheet: "two"}, ingest.Options{}); err != nil {
 		t.Fatal(err)
 	}

@@ -120,7 +120,7 @@ func (h heading) findTop(header *bool) (top int, named bool, err error) {
 		top--
 	}
 	if !named && header == nil && top == 1 && h.width == 2 && h.delimiter == ',' && !bytes.ContainsAny(h.records[0].cells[0], " #") && !bytes.Contains(h.data, []byte(".")) {
-		return 0, false, fmt.Errorf("line 1 has one cell and the next has two: for one column with decimal commas give --delimiter ';', and for two below a title give --skip-rows 1")
+		return 0, false, fmt.Errorf("line 1 has one cell and the next has two: for one column with decimal commas give `Delimiter` ';', and for two below a title give `SkipRows` 1")
 	}
 	return top, named, nil
 }

@@ -33,7 +33,7 @@ func TestNamesThatAreNumbers(t *testing.T) {
 	for _, text := range []string{"400,410,420,name\n" + body("0.%d,0.%d,0.5,u"), "0\n" + body("%d.%d"), "0,1\n0.3,0.96\n0.6,0.83\n0.9,0.62\n", "0,1\n0.5,3\n0.2,7\n",
 		"0.5,1.5\n" + body("10%02d.5,9%d.5")} {
 		_, err := load(t.Context(), text, Options{}, ingest.Options{})
-		fails(t, err, "--header or --no-header")
+		fails(t, err, "`Header` or `Header` false")
 	}
 }
 

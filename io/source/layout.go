@@ -114,7 +114,7 @@ type layout struct {
 
 // findLayout finds the header, and the title above it and the units below it, if there are any.
 func findLayout(data []byte, d delimiter, o Options) (layout, error) {
-	h := newHeading(data, d, spellingsOf(o.Missing))
+	h := newHeading(data, d, spellingsOf(o.NA))
 	if len(h.records) == 0 {
 		return layout{}, errEmpty
 	}

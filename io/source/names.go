@@ -45,7 +45,7 @@ func (h heading) isNames(top int) (bool, error) {
 	case (!fromZero || len(values) < 3) && (len(values) < 8 || !monotonic(values) || monotonic(next)):
 		return false, nil
 	}
-	return false, fmt.Errorf("line %d, %.60q, could be the names of the columns or a row of data; give --header or --no-header",
+	return false, fmt.Errorf("line %d, %.60q, could be the names of the columns or a row of data; give `Header` or `Header` false",
 		1+countLines(h.data[:r.start]), bytes.TrimSpace(h.data[r.start:r.end]))
 }
 

@@ -13,7 +13,7 @@ import (
 
 var (
 	errUnsettled = errors.New("its column's type is not known yet")
-	errNotUTF8   = errors.New("is not UTF-8 text; name the file's encoding, as in --encoding windows-1252")
+	errNotUTF8   = errors.New("is not UTF-8 text; name the file's encoding, as in `Encoding` windows-1252")
 )
 
 // parser turns one chunk of delimited text into columns. It only reads the state that it shares.
@@ -100,7 +100,7 @@ func (p *parser) record(i int) (int, error) {
 	data, d, floats, more := p.data, p.delimiter, p.floats[min(p.rows, len(p.floats)):], true
 	for j, q := range p.quick {
 		if !more {
-			return i, fmt.Errorf("it has %s and the table has %d columns; mend the row (the file may be cut short), or give --delimiter", plural(j, "cell"), len(p.quick))
+			return i, fmt.Errorf("it has %s and the table has %d columns; mend the row (the file may be cut short), or give `Delimiter`", plural(j, "cell"), len(p.quick))
 		}
 		if q.mark != 0 {
 			if v, end := plainNumber(data, i, q.mark); end > i && d.ends(data[end]) {
@@ -122,7 +122,7 @@ func (p *parser) record(i int) (int, error) {
 	for more {
 		cell, end, err := d.cell(data, i)
 		if err != nil || len(cell) > 0 {
-			return i, fmt.Errorf("it has more cells than the table's %d columns; put quotes round a cell that holds the delimiter, or give --delimiter", len(p.quick))
+			return i, fmt.Errorf("it has more cells than the table's %d columns; put quotes round a cell that holds the delimiter, or give `Delimiter`", len(p.quick))
 		}
 		i, more = d.advance(data, end)
 	}
@@ -148,7 +148,7 @@ func (p *parser) store(j int, cell []byte) error {
 	case p.uses[j] == ingest.Skip:
 		return nil
 	case len(cell) > maxCellBytes && c.kind != lists:
-		return fmt.Errorf("is longer than the limit of %d MB; name the column in --drop", maxCellBytes>>20)
+		return fmt.Errorf("is longer than the limit of %d MB; name the column in `Drop`", maxCellBytes>>20)
 	case !c.settled() && !p.missing.certain(trimmed) && (c.kind == unknown || hasMark(trimmed)):
 		return errUnsettled
 	case b == nil:
@@ -179,7 +179,7 @@ func (p *parser) value(c *column, cell []byte) (float64, error) {
 	if p.missing.any(cell) {
 		return math.NaN(), nil
 	}
-	const remedy = "mend it, or give its spelling to --na, or name the column in --drop or --categorical"
+	const remedy = "mend it, or give its spelling to `NA`, or name the column in `Drop` or `Categorical`"
 	if c.kind == booleans {
 		switch v, ok := boolean(cell); {
 		case !ok:
@@ -190,14 +190,14 @@ func (p *parser) value(c *column, cell []byte) (float64, error) {
 		return 0, nil
 	}
 	if c.ambiguous && hasMark(cell) {
-		return 0, errors.New("could have a decimal mark or a thousands separator; give --decimal point or --decimal comma")
+		return 0, errors.New("could have a decimal mark or a thousands separator; give `Decimal` point or `Decimal` comma")
 	}
 	v, _, ok := number(cell, c.mark)
 	switch {
 	case ok:
 		return v, nil
 	case isNumber(cell):
-		return 0, fmt.Errorf("does not have the decimal mark %q of the other numbers; mend it, or give --decimal", c.mark)
+		return 0, fmt.Errorf("does not have the decimal mark %q of the other numbers; mend it, or give `Decimal`", c.mark)
 	}
 	return 0, errors.New("is not a number, as the column's other cells are; " + remedy)
 }

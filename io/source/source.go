@@ -24,8 +24,8 @@ type Options struct {
 	Decimal   byte  // '.' or ','
 	Header    *bool // whether the first row names the columns
 	SkipRows  int   // lines to pass over first
-	// Missing lists the spellings of a missing value, in place of the usual ones.
-	Missing  []string
+	// NA lists the spellings of a missing value, in place of the usual ones.
+	NA       []string
 	Encoding string // default UTF-8, or what a byte-order mark says
 	Sheet    string // of a workbook
 }

@@ -49,7 +49,7 @@ func ReadTable(ctx context.Context, in *file.Input) (schemas.Table, error) {
 		}
 		rows, cells = rows+schemas.Table{Columns: batch.Columns}.Len(), max(cells, width)
 		if bytes := job.Doubles(rows, cells); err == nil && bytes > 1.1*admitted+1<<20 {
-			admitted, err = bytes, job.Admit(ctx, job.Need{Task: "reading the table", Bytes: 2 * bytes, Remedy: `take fewer rows with "krr ingest --subsample"`})
+			admitted, err = bytes, job.Admit(ctx, job.Need{Task: "reading the table", Bytes: 2 * bytes, Remedy: "take fewer rows with \"krr ingest `Subsample`\""})
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return schemas.Table{}, err

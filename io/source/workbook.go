@@ -76,7 +76,7 @@ func chooseSheet(book *excelize.File, name string) (string, error) {
 	if name != "" {
 		i := slices.IndexFunc(sheets, func(sheet string) bool { return strings.EqualFold(strings.TrimSpace(sheet), strings.TrimSpace(name)) })
 		if i < 0 {
-			return "", fmt.Errorf("--sheet: there is no sheet %q; the sheets are %q", name, sheets)
+			return "", fmt.Errorf("`Sheet`: there is no sheet %q; the sheets are %q", name, sheets)
 		}
 		return sheets[i], nil
 	}
@@ -99,7 +99,7 @@ func chooseSheet(book *excelize.File, name string) (string, error) {
 	case 1:
 		return best[0], nil
 	}
-	return "", fmt.Errorf("the sheets %q could each be the table; choose one with --sheet", best)
+	return "", fmt.Errorf("the sheets %q could each be the table; choose one with `Sheet`", best)
 }
 
 // tableRank is 0 for an empty sheet, 1 for notes, 2 for a table of words and 3 for a table with numbers.

@@ -139,12 +139,7 @@ dataset table, 1,200 rows; x is 1,200 × 4
 func TestHistory(t *testing.T) {
 	expect(t, text.WriteHistory, schemas.Table{History: schemas.History{
 		{Command: "gram", Options: map[string]string{"kernel": "rbf"}, Summary: "3 rows", Warnings: []string{"a\nb"}}, {Command: "eigen"},
-	}}, `
-krr gram --kernel rbf
-  # 3 rows
-  # warning: a\nb
-krr eigen
-`)
+	}}, "\nkrr gram --kernel rbf\n  # 3 rows\n  # warning: a\\nb\nkrr eigen\n")
 }
 
 func TestFailedWriteIsReported(t *testing.T) {
