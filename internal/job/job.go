@@ -7,7 +7,7 @@ import "context"
 // Monitor watches the stages run under a context. Every field is optional.
 type Monitor struct {
 	// MaxMemory caps, in bytes, what a stage may need. The default is what other
-	// programs leave free. The size of the machine or its container always caps it.
+	// programs leave free. The machine, its container and ulimit always cap it.
 	MaxMemory uint64
 	// Admit hears each stage's need before it allocates. Its error stops the stage.
 	Admit func(Need) error
@@ -19,11 +19,19 @@ type monitorKey struct{}
 
 // WithMonitor returns a context under which stages report to m.
 func WithMonitor(ctx context.Context, m Monitor) context.Context {
-	return context.WithValue(ctx, monitorKey{}, m)
+	return context.WithValue(OrBackground(ctx), monitorKey{}, m)
+}
+
+// OrBackground returns ctx, or the background context in place of nil.
+func OrBackground(ctx context.Context) context.Context {
+	if ctx == nil {
+		return context.Background()
+	}
+	return ctx
 }
 
 func monitor(ctx context.Context) Monitor {
-	m, _ := ctx.Value(monitorKey{}).(Monitor)
+	m, _ := OrBackground(ctx).Value(monitorKey{}).(Monitor)
 	return m
 }
 
@@ -33,7 +41,7 @@ func Progress(ctx context.Context, task string, fraction float64) error {
 	if report := monitor(ctx).Progress; report != nil {
 		report(task, fraction)
 	}
-	return ctx.Err()
+	return OrBackground(ctx).Err()
 }
 
 // Silent returns a context that reports no progress, for the inner steps of a

@@ -24,8 +24,22 @@ func TestAdmitNamesTheFigureAndTheRemedy(t *testing.T) {
 }
 
 func TestOtherProgramsTakeSomeMemory(t *testing.T) {
-	if free := unclaimed(); runtime.GOOS == "linux" && (free == 0 || free > 1<<50) {
-		t.Errorf("%d bytes are unclaimed", free)
+	if free := procBytes("meminfo", "MemAvailable"); runtime.GOOS == "linux" && (free == 0 || free > 1<<50) {
+		t.Errorf("%g bytes are unclaimed", free)
+	}
+}
+
+func TestBudgetIsWhatAdmitAllows(t *testing.T) {
+	ctx := WithMonitor(t.Context(), Monitor{MaxMemory: 7e6})
+	if budget := Budget(ctx); budget != 7e6 || Admit(ctx, Need{Bytes: budget}) != nil || Admit(ctx, Need{Bytes: budget + 1}) == nil {
+		t.Errorf("the budget under a cap of 7 MB is %g", budget)
+	}
+}
+
+func TestANilContextIsTheBackground(t *testing.T) {
+	var none context.Context
+	if err := errors.Join(Admit(none, Need{Bytes: 1}), Progress(none, "task", 0), Silent(none).Err()); err != nil || Budget(none) <= 0 {
+		t.Errorf("got %v and a budget of %g", err, Budget(none))
 	}
 }
 

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"regexp"
-	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -19,7 +18,7 @@ type Need struct {
 	Task   string  // what is about to be done: "the Gram matrix of 200,000 rows"
 	Bytes  float64 // peak memory, the input included
 	Flops  float64 // leading term of the arithmetic; 0 when it is slight
-	Remedy string  // how to need less: "try --subsample"
+	Remedy string  // how to need less: "try `Subsample`"
 }
 
 // Doubles returns the bytes in a float64 matrix of the given shape.
@@ -34,43 +33,53 @@ func Admit(ctx context.Context, need Need) error {
 			return err
 		}
 	}
-	limit, whose := Available(), "available"
-	if m.MaxMemory == 0 {
-		limit = min(limit, unclaimed())
-	} else if m.MaxMemory < limit {
-		limit, whose = m.MaxMemory, "allowed"
-	}
-	if need.Bytes <= float64(limit) {
+	limit, whose := budget(m)
+	if need.Bytes <= limit {
 		return nil
 	}
 	return fmt.Errorf("%s needs %s of memory and %s is %s; %s",
-		need.Task, humanize.SIWithDigits(need.Bytes, 1, "B"), humanize.Bytes(limit), whose, need.Remedy)
+		need.Task, humanize.SIWithDigits(need.Bytes, 1, "B"), humanize.Bytes(uint64(limit)), whose, need.Remedy)
 }
 
-// Available returns the machine's memory, or its container's limit when that is lower.
-func Available() uint64 { return available() }
-
-var available = sync.OnceValue(func() uint64 {
-	limit := memory.TotalMemory()
-	if container, err := memlimit.FromCgroup(); err == nil {
-		limit = min(limit, container)
-	}
+// Budget returns the most bytes that Admit would now allow a stage, what the program already holds included.
+// It varies from run to run, so it may decide how long a stage takes, but never its result.
+func Budget(ctx context.Context) float64 {
+	limit, _ := budget(monitor(ctx))
 	return limit
+}
+
+func budget(m Monitor) (limit float64, whose string) {
+	switch limit = ceiling(); {
+	case m.MaxMemory == 0:
+		// What other programs leave to this one. Only Linux tells.
+		return min(limit, procBytes("meminfo", "MemAvailable")+procBytes("self/status", "RssAnon")), "available"
+	case float64(m.MaxMemory) < limit:
+		return float64(m.MaxMemory), "allowed"
+	}
+	return limit, "available"
+}
+
+// ceiling is the most that the heap can hold before the system ends the program.
+var ceiling = sync.OnceValue(func() float64 {
+	limit := float64(memory.TotalMemory())
+	if container, err := memlimit.FromCgroup(); err == nil {
+		const program = 32e6 // its code and buffers
+		limit = min(limit, 0.95*float64(container)-program)
+	}
+	// Go keeps the addresses of what it frees, and a larger matrix cannot use them.
+	return max(0, min(limit, 0.75*addressSpace()))
 })
 
-var memoryLine = regexp.MustCompile(`(?m)^(?:MemAvailable|RssAnon):\s*(\d+) kB`)
-
-// unclaimed returns the memory that other programs leave to this one, what it
-// holds included. Only Linux tells; elsewhere there is no such limit.
-func unclaimed() (total uint64) {
-	for _, path := range []string{"/proc/meminfo", "/proc/self/status"} {
-		text, _ := os.ReadFile(path)
-		match := memoryLine.FindSubmatch(text)
-		if match == nil {
-			return math.MaxUint64
-		}
-		kibibytes, _ := strconv.ParseUint(string(match[1]), 10, 64)
-		total += kibibytes << 10
+// procBytes returns a figure from a file in /proc, or +Inf where there is none.
+func procBytes(file, key string) float64 {
+	text, _ := os.ReadFile("/proc/" + file)
+	_, rest, _ := strings.Cut(string(text), "\n"+key+":")
+	var kibibytes uint64
+	if _, err := fmt.Sscanf(rest, "%d kB", &kibibytes); err != nil {
+		return math.Inf(1)
 	}
-	return total
+	return 1024 * float64(kibibytes)
 }
+
+// Available returns the ceiling.
+func Available() uint64 { return uint64(ceiling()) }
