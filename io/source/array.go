@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -76,7 +78,7 @@ func (a *array) fetch(n int) ([]byte, error) {
 // cutShort is the error when the data ends so many bytes after the rows that are done.
 func (a *array) cutShort(got int) error {
 	return fmt.Errorf("its header promises %s and it ends after %d, so it is cut short; copy or download it again",
-		plural(a.rows, "row"), a.done+got/(a.width*a.element.size))
+		phrase.Count(a.rows, "row"), a.done+got/(a.width*a.element.size))
 }
 
 // next returns the bytes of the next n rows, row by row.
@@ -86,7 +88,7 @@ func (a *array) next(ctx context.Context, n int) (raw []byte, err error) {
 		return a.fetch(n * a.width * size)
 	}
 	if a.whole == nil {
-		need := job.Need{Task: "reading an array in Fortran order", Bytes: 2 * float64(a.rows*a.width*size), Remedy: "save it in C order, which is read in parts"}
+		need := job.Need{Task: "reading an array in Fortran order", Bytes: 3 * float64(a.rows*a.width*size), Remedy: "save it in C order, which is read in parts"}
 		if err := job.Admit(ctx, need); err != nil {
 			return nil, err
 		}
@@ -136,6 +138,22 @@ func (a *array) read(ctx context.Context, n int) (schemas.Column, error) {
 	return c, nil
 }
 
+// readAll converts all the rows into dst.
+func (a *array) readAll(ctx context.Context, dst []float64) error {
+	for step := max(1, batchCells/a.width); a.done < a.rows; a.done += step {
+		step = min(step, a.rows-a.done)
+		raw, err := a.next(ctx, step)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		a.element.numbers(dst[a.done*a.width:][:step*a.width], raw)
+	}
+	if err := a.finish(); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
 // readDoubles is read for rows that are stored as a matrix holds them.
 func (a *array) readDoubles(n int) (schemas.Column, error) {
 	m := dense.New(n, a.width)
@@ -151,7 +169,7 @@ func (a *array) readDoubles(n int) (schemas.Column, error) {
 func (a *array) finish() error {
 	_, err := io.ReadFull(a.data, make([]byte, 1))
 	if err == nil {
-		return fmt.Errorf("it goes on after the %s that its header promises; save one array to a file", plural(a.rows, "row"))
+		return fmt.Errorf("it goes on after the %s that its header promises; save one array to a file", phrase.Count(a.rows, "row"))
 	}
 	return err
 }
@@ -177,7 +195,7 @@ func (all arrays) read(ctx context.Context, uses []ingest.Use) (batch ingest.Bat
 		}
 		if a.rows != first.rows {
 			return batch, fmt.Errorf("array %q has %s and %q has %d; choose arrays of one length with `Features` and `Label` or `Target`",
-				first.name, plural(first.rows, "row"), a.name, a.rows)
+				first.name, phrase.Count(first.rows, "row"), a.name, a.rows)
 		}
 		cells += a.width * max(1, a.element.size/8)
 	}

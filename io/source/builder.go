@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -31,16 +32,16 @@ func (b *builder) addText(cell []byte) {
 	b.endRow()
 }
 
-func (b *builder) addList(cell []byte) (err error) {
+func (b *builder) addList(cell []byte, parse func([]float64, []byte) ([]float64, error)) (err error) {
 	before := len(b.values)
-	if b.values, err = appendList(b.values, cell); err != nil {
+	if b.values, err = parse(b.values, cell); err != nil {
 		return err
 	}
 	switch n := len(b.values) - before; {
 	case n > maxListLength:
 		return errLongList
 	case before > 0 && n != b.width, n == 0:
-		return fmt.Errorf("has %s where the rows before have %d; every list of a column needs the same number, one or more", plural(n, "number"), b.width)
+		return fmt.Errorf("has %s where the rows before have %d; every list of a column needs the same number, one or more", phrase.Count(n, "number"), b.width)
 	default:
 		b.width = n
 	}

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"errors"
+	"strings"
 )
 
 // delimiter separates the cells of a line. A space stands for any run of spaces and tabs.
@@ -72,8 +73,13 @@ func (d delimiter) advance(data []byte, end int) (next int, more bool) {
 			return end, true
 		}
 	}
-	if data[end] == '\r' && end+1 < len(data) && data[end+1] == '\n' {
-		return end + 2, false
+	if data[end] == '\r' {
+		// A program on Windows may turn its own CRLF into CRCRLF.
+		for _, lineEnd := range [...]string{"\r\n", "\r\r\n"} {
+			if strings.HasPrefix(view(data[end:]), lineEnd) {
+				return end + len(lineEnd), false
+			}
+		}
 	}
 	return end + 1, data[end] == byte(d)
 }
@@ -113,8 +119,8 @@ func (d delimiter) isBlank(data []byte, i int) bool {
 
 // lastRecordEnd returns the length of the whole records at the start of data, which may stop anywhere.
 func (d delimiter) lastRecordEnd(data []byte) int {
-	data = bytes.TrimSuffix(data, []byte{'\r'}) // its line feed may be still to come
-	end := 0                                    // of the last stretch outside quotes that has a line end
+	data = bytes.TrimRight(data, "\r") // its line feed may be still to come
+	end := 0                           // of the last stretch outside quotes that has a line end
 	for from := 0; ; {
 		open := d.openingQuote(data, from)
 		if bytes.IndexByte(data[from:open], '\n') >= 0 || bytes.IndexByte(data[from:open], '\r') >= 0 {
@@ -156,7 +162,7 @@ func countLines(data []byte) int {
 		if i < 0 {
 			return lines
 		}
-		if rest = rest[i+1:]; len(rest) == 0 || rest[0] != '\n' {
+		if rest = rest[i+1:]; !bytes.HasPrefix(rest, []byte("\n")) && !bytes.HasPrefix(rest, []byte("\r\n")) {
 			lines++
 		}
 	}

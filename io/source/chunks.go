@@ -11,25 +11,34 @@ import (
 // chunkBytes is the usual size of a chunk: large enough to repay a thread, and small enough for its cache.
 const chunkBytes = 512 << 10
 
+// parsedBytes is the most that a byte of text takes while it is parsed: itself, and a bit string's 0 or 1 as a number, twice.
+const parsedBytes = 17
+
 var errLongLine = fmt.Errorf("a record runs past the limit of %d MB; look for a quote that is never closed", maxRecordBytes>>20)
 
 // chunker cuts text into chunks of whole records. Where it cuts depends on the text alone.
 type chunker struct {
-	text  io.Reader
-	size  int
-	held  []byte   // read and not yet handed on
-	err   error    // what stopped the reading
-	spare [][]byte // chunks that were handed back
+	text   io.Reader
+	size   int
+	memory *allowance
+	held   []byte   // read and not yet handed on
+	err    error    // what stopped the reading
+	spare  [][]byte // chunks that were handed back
 }
 
 // fill reads until it holds n bytes, or the text ends. The last line always gets a line end.
 func (c *chunker) fill(n int) {
 	for len(c.held) < n && c.err == nil {
+		if len(c.held) > 2*chunkBytes {
+			if c.err = c.memory.reserve(parsedBytes * len(c.held)); c.err != nil {
+				return
+			}
+		}
 		if len(c.held) == cap(c.held) {
 			c.held = slices.Grow(c.held, min(n-len(c.held), 4096+16*len(c.held)))
 		}
 		var read int
-		read, c.err = c.text.Read(c.held[len(c.held):min(n, cap(c.held))])
+		read, c.err = c.text.Read(c.held[len(c.held):min(n, cap(c.held), len(c.held)+chunkBytes)])
 		c.held = c.held[:len(c.held)+read]
 		if errors.Is(c.err, io.EOF) && len(c.held) > 0 && !isLineEnd(c.held[len(c.held)-1]) {
 			c.held = append(c.held, '\n')
@@ -63,7 +72,11 @@ func (c *chunker) next(d delimiter) (chunk []byte, last bool, err error) {
 		c.fill(size)
 		end := len(c.held)
 		if last = errors.Is(c.err, io.EOF); !last {
+			// Blank lines wait for the next chunk, which shows whether they end the text.
 			end = d.lastRecordEnd(c.held)
+			if filled := len(bytes.TrimRight(c.held[:end], " \t\r\n")); filled > 0 {
+				end = nextLine(c.held, filled)
+			}
 		}
 		switch {
 		case end > 0:

@@ -13,7 +13,9 @@ import (
 
 	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/phrase"
 )
 
 // delimited reads CSV and its relatives. It parses several chunks at once, and hands them on in order.
@@ -29,7 +31,9 @@ type delimited struct {
 	free                  []float64
 	queue                 []*parser
 	ahead                 int // how many chunks to read at a time
+	mostAhead             int // and how many bytes at most
 	rows, lines, comments int // handed on so far
+	sums                  sums
 	notes                 []string
 	err                   error
 }
@@ -38,8 +42,9 @@ type delimited struct {
 var separatorLine = regexp.MustCompile(`^"?sep=([\t ,;|:~^])"?[\r\n]`)
 
 // openDelimited finds the layout of a table in start, the first lines that c holds.
-func openDelimited(c *chunker, start []byte, o Options) (ingest.Header, reader, error) {
+func openDelimited(ctx context.Context, c *chunker, start []byte, o Options) (ingest.Header, reader, error) {
 	t := &delimited{chunker: c, delimiter: delimiter(o.Delimiter), missing: spellingsOf(o.NA), ahead: 1}
+	t.mostAhead = int(min(64*chunkBytes, job.Budget(ctx)/(4*parsedBytes)))
 	if hint := separatorLine.FindSubmatch(start); hint != nil {
 		t.delimiter = cmp.Or(t.delimiter, delimiter(hint[1][0]))
 		t.lines, c.held, start = 1, c.held[nextLine(start, 0):], start[nextLine(start, 0):]
@@ -58,7 +63,11 @@ func openDelimited(c *chunker, start []byte, o Options) (ingest.Header, reader, 
 	t.survey(start[l.body:])
 	header := ingest.Header{Nameless: l.nameless}
 	for _, c := range t.columns {
-		header.Fields = append(header.Fields, ingest.Field{Name: c.name, List: c.kind == lists, Untyped: true})
+		field := ingest.Field{Name: c.name, List: c.kind == lists || c.kind == bitStrings, Untyped: true}
+		if c.overlong {
+			field.Aside = "holds strings of digits too long to be read exactly as numbers"
+		}
+		header.Fields = append(header.Fields, field)
 	}
 	return header, t.read, nil
 }
@@ -76,10 +85,13 @@ func (t *delimited) read(_ context.Context, uses []ingest.Use) (ingest.Batch, er
 	p := t.queue[0]
 	t.queue[0], t.queue = nil, t.queue[1:]
 	if errors.Is(p.err, errUnsettled) {
-		t.survey(p.data)
-		p.parse()
+		t.parseSettled(p)
 	}
-	batch := ingest.Batch{Columns: p.finished, Notes: append(t.notes, p.notes...)}
+	if p.err == nil {
+		t.notes = append(t.notes, t.settleTotals(p)...)
+	}
+	t.sums.add(&p.sums)
+	batch := ingest.Batch{Columns: p.finished, Notes: t.notes}
 	if t.notes = nil; p.err != nil {
 		// The rows before a fault are handed on first, since they may be all that is wanted.
 		line := t.lines + countLines(p.data[:p.start]) + 1
@@ -87,10 +99,16 @@ func (t *delimited) read(_ context.Context, uses []ingest.Use) (ingest.Batch, er
 	}
 	t.rows, t.lines = t.rows+p.rows, t.lines+p.lines
 	if t.comments += p.comments; p.last && t.comments > 0 {
-		batch.Notes = append(batch.Notes, "skipped "+plural(t.comments, "comment line"))
+		batch.Notes = append(batch.Notes, "skipped "+phrase.Count(t.comments, "comment line"))
 	}
 	t.recycle(p.data)
 	return batch, nil
+}
+
+// parseSettled parses a chunk again, knowing what it shows of its columns' types.
+func (t *delimited) parseSettled(p *parser) {
+	t.survey(p.data[:p.end])
+	p.parse()
 }
 
 // parseAhead fills the queue, each thread taking its turn to read. It reads
@@ -101,7 +119,7 @@ func (t *delimited) parseAhead(uses []ingest.Use) {
 			p.parse()
 		}
 	})
-	t.ahead = max(1, min(2*t.ahead, 8*runtime.GOMAXPROCS(0), 64*chunkBytes/t.size))
+	t.ahead = max(1, min(2*t.ahead, 8*runtime.GOMAXPROCS(0), t.mostAhead/t.size))
 }
 
 func (t *delimited) enqueue(uses []ingest.Use) *parser {
@@ -110,9 +128,12 @@ func (t *delimited) enqueue(uses []ingest.Use) *parser {
 	if t.err != nil {
 		return nil
 	}
-	p := &parser{delimited: t, uses: uses, first: t.rows == 0 && len(t.queue) == 0}
+	p := &parser{delimited: t, uses: uses}
 	if p.data, p.last, t.err = t.next(t.delimiter); t.err != nil {
 		return nil
+	}
+	if p.end, p.filled = p.totalsStart(), len(p.data); p.last {
+		p.filled = len(bytes.TrimRight(p.data, " \t\r\n"+string(t.delimiter)))
 	}
 	t.queue = append(t.queue, p)
 	return p
@@ -121,7 +142,7 @@ func (t *delimited) enqueue(uses []ingest.Use) *parser {
 // room returns space for n numbers. Past the first chunks it is cut from large blocks, whose pages are quicker to get.
 func (t *delimited) room(n int) []float64 {
 	const block = 2 << 20
-	if t.ahead <= 2 || n > block/4 {
+	if t.ahead <= 2 || n > block/4 || t.mostAhead < 8*block {
 		return make([]float64, n)
 	}
 	t.mutex.Lock()

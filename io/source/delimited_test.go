@@ -65,7 +65,6 @@ func TestLayouts(t *testing.T) {
 		"# made by a script\n1 2\n3 5\n":                 {{1, 2}, {3, 5}},
 		"Results,2024\n\na,b\n1,2\n3,5\n":                {{1, 2}, {3, 5}},
 		"Birds, bees, fish, and others\na,b\n1,2\n3,5\n": {{1, 2}, {3, 5}},
-		"@attribute c {u,v}\n@data\n1,5,u\n3,2,u\n":      {{1, 5, 1}, {3, 2, 1}},
 		"# a b\n1 2\n3 5\n":                              {{1, 2}, {3, 5}},
 		"0,1,2\n0.5,1.5,2.5\n":                           {{0.5, 1.5, 2.5}},
 		",0\n0,0.5\n1,7\n":                               {{0.5}, {7}},
@@ -188,7 +187,7 @@ func (e *endless) Read(p []byte) (n int, _ error) {
 
 func TestEndlessInput(t *testing.T) {
 	read := func(start string, rest *endless) error {
-		s := From(file.Wrap("f", io.MultiReader(strings.NewReader(start), rest)), Options{})
+		s := from(file.Wrap("f", io.MultiReader(strings.NewReader(start), rest)), Options{})
 		_, err := ingest.Dataset(t.Context(), ingest.Of(s), ingest.Options{Head: 500})
 		return err
 	}
@@ -207,7 +206,7 @@ func TestHeadStopsShortOfAFault(t *testing.T) {
 
 func TestFilesWithNoHeaderAreMatchedByPosition(t *testing.T) {
 	read := func(second string) (schemas.Dataset, error) {
-		in := ingest.Of(From(input("a,b\n1,5\n"), Options{}), From(input(second), Options{}))
+		in := ingest.Of(from(input("a,b\n1,5\n"), Options{}), from(input(second), Options{}))
 		return ingest.Dataset(t.Context(), in, ingest.Options{Scale: ingest.ScaleNone})
 	}
 	for _, second := range []string{"2,7\n", "B,A\n7,2\n"} {

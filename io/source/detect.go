@@ -16,24 +16,35 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/io/parquet"
 )
 
 var errEmpty = errors.New("it holds no table: there is nothing in it but blank lines")
 
+const matlabAdvice = "a MATLAB file; in MATLAB, load it and save the data as CSV with writematrix or writetable"
+
 // foreign lists formats that are not read, by their first bytes.
-var foreign = []struct{ magic, advice string }{
-	{"\xd0\xcf\x11\xe0", "an old or encrypted Excel workbook; save it as xlsx with no password, or as CSV"},
-	{"\x89HDF", "an HDF5 file; save its arrays as npy or npz"},
-	{"MATLAB ", "a MATLAB file; save its arrays as npy or npz"},
-	{"\x80\x02", "a Python pickle; save the data as Parquet, npy or npz"},
-	{"\x80\x04", "a Python pickle; save the data as Parquet, npy or npz"},
-	{"\x80\x05", "a Python pickle; save the data as Parquet, npy or npz"},
-	{"\xfd7zXZ", `compressed with xz; pipe it through "xz -dc"`},
-	{"SQLite format", "an SQLite database; export the table as CSV or Parquet"},
-	{"<!DOCTYPE", "a web page, not a table; download the raw file"},
-	{"version https://git-lfs", `a Git LFS pointer; fetch the file with "git lfs pull"`},
+var foreign = []struct {
+	magics []string
+	advice string
+}{
+	{[]string{"FEA1"}, `a Feather file of version 1; convert it with pyarrow.feather.write_feather(pyarrow.feather.read_table(old), new)`},
+	{[]string{"PARE"}, "an encrypted Parquet file; read it with its keys, and write it again without encryption"},
+	{[]string{"X\n\x00\x00\x00", "B\n\x02\x00\x00", "B\n\x03\x00\x00"}, `an R data file (rds); in R, convert it with write.csv(readRDS("data.rds"), "data.csv")`},
+	{[]string{"RDX2\n", "RDX3\n", "RDA2\n", "RDA3\n"}, `an R workspace (RData); in R, load() it and save the data frame with write.csv`},
+	{[]string{"MATLAB 5.0 MAT", "MATLAB 7.3 MAT"}, matlabAdvice},
+	{[]string{"<stata_dta>"}, "a Stata file; convert it with pandas.read_stata(old).to_parquet(new)"},
+	{[]string{"$FL2", "$FL3"}, "an SPSS file; convert it with pandas.read_spss(old).to_parquet(new)"},
+	{[]string{"\xd0\xcf\x11\xe0"}, "an old or encrypted Excel workbook; save it as xlsx with no password, or as CSV"},
+	{[]string{"\x89HDF"}, "an HDF5 file; save its arrays as npy or npz"},
+	{[]string{"\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"}, "a Python pickle; save the data as Parquet, npy or npz"},
+	{[]string{"\xfd7zXZ"}, `compressed with xz; pipe it through "xz -dc"`},
+	{[]string{"SQLite format"}, "an SQLite database; export the table as CSV or Parquet"},
+	{[]string{"<!DOCTYPE", "<!doctype", "<html"}, "a web page, not a table; download the raw file"},
+	{[]string{"%%MatrixMarket"}, "a Matrix Market file; convert it with scipy.sparse.save_npz(new, scipy.sparse.csr_array(scipy.io.mmread(old)))"},
+	{[]string{"version https://git-lfs"}, `a Git LFS pointer; fetch the file with "git lfs pull"`},
 }
 
 func startsWith(in *file.Input, magic string) bool {
@@ -46,7 +57,12 @@ func (s *Source) open(ctx context.Context, in *file.Input, name string, depth in
 	if depth > 2 {
 		return ingest.Header{}, nil, errors.New("it is compressed more than twice over; unpack it first")
 	}
-	switch unpacked, err := s.decompress(in); {
+	for _, f := range foreign {
+		if slices.ContainsFunc(f.magics, func(magic string) bool { return startsWith(in, magic) }) {
+			return ingest.Header{}, nil, errors.New("it is " + f.advice)
+		}
+	}
+	switch unpacked, err := s.decompress(ctx, in); {
 	case err != nil:
 		return ingest.Header{}, nil, err
 	case unpacked != nil:
@@ -63,12 +79,10 @@ func (s *Source) open(ctx context.Context, in *file.Input, name string, depth in
 	if labels := cifarLabels(in, path.Ext(name) == ".bin"); labels != nil {
 		return openCIFAR(in, labels)
 	}
-	for _, f := range foreign {
-		if startsWith(in, f.magic) {
-			return ingest.Header{}, nil, errors.New("it is " + f.advice)
-		}
+	if start, _ := in.Peek(4); path.Ext(name) == ".mat" && bytes.IndexByte(start, 0) >= 0 { // version 4 has no mark of its own
+		return ingest.Header{}, nil, errors.New("it is " + matlabAdvice)
 	}
-	return openText(s.counted(in), s.options)
+	return openText(ctx, s.counted(in), s.options)
 }
 
 // wrap makes an input of what a decompressor yields.
@@ -99,21 +113,23 @@ func (s *Source) openZip(ctx context.Context, in *file.Input, depth int) (ingest
 	case unpacked > freeExpansion && unpacked > maxExpansion*float64(data.Size()):
 		return ingest.Header{}, nil, errExpansion
 	case slices.ContainsFunc(members, func(f *zip.File) bool { return f.Name == "xl/workbook.xml" }):
-		return s.openWorkbook(ctx, data, unpacked)
+		return openWorkbook(ctx, archive, s.options)
 	case len(members) > 0 && !slices.ContainsFunc(members, func(f *zip.File) bool { return path.Ext(f.Name) != ".npy" }):
-		return openNpz(members, s.member)
+		return openNpz(ctx, members, s.member)
+	case slices.ContainsFunc(members, func(f *zip.File) bool { return f.Name == "xl/workbook.bin" || f.Name == "content.xml" }):
+		return ingest.Header{}, nil, errors.New("it is a workbook in the xlsb or ods format; save it as xlsx or CSV")
 	case len(members) != 1:
-		return ingest.Header{}, nil, fmt.Errorf("it is a zip archive of %s; unpack it and name those to read", plural(len(members), "file"))
+		return ingest.Header{}, nil, fmt.Errorf("it is a zip archive of %s; unpack it and name those to read", phrase.Count(len(members), "file"))
 	}
-	member, err := members[0].Open()
+	member, err := unzip(members[0])
 	if err != nil {
-		return ingest.Header{}, nil, damaged(err)
+		return ingest.Header{}, nil, err
 	}
-	return s.open(ctx, s.wrap(&unpacker{from: member}), strings.ToLower(members[0].Name), depth+1)
+	return s.open(ctx, s.wrap(member), strings.ToLower(members[0].Name), depth+1)
 }
 
-// openText reads LIBSVM, JSON lines or delimited text.
-func openText(in io.Reader, o Options) (ingest.Header, reader, error) {
+// openText reads ARFF, LIBSVM, JSON lines or delimited text.
+func openText(ctx context.Context, in io.Reader, o Options) (ingest.Header, reader, error) {
 	var decoder transform.Transformer = transform.Nop
 	if o.Encoding != "" {
 		encoding, err := htmlindex.Get(o.Encoding)
@@ -122,7 +138,8 @@ func openText(in io.Reader, o Options) (ingest.Header, reader, error) {
 		}
 		decoder = encoding.NewDecoder()
 	}
-	c := &chunker{text: transform.NewReader(in, unicode.BOMOverride(decoder))}
+	c := &chunker{text: transform.NewReader(in, unicode.BOMOverride(decoder)),
+		memory: newAllowance(ctx, "reading such long lines", "look for a quote that is never closed, or save the data as npy or Parquet")}
 	if err := skipLines(c, o.SkipRows); err != nil {
 		return ingest.Header{}, nil, err
 	}
@@ -132,6 +149,8 @@ func openText(in io.Reader, o Options) (ingest.Header, reader, error) {
 		return ingest.Header{}, nil, errors.New("it is neither text nor Parquet, Arrow, xlsx, npy, npz, IDX or CIFAR; if it is text, name its `Encoding`")
 	case err != nil:
 		return ingest.Header{}, nil, err
+	case arffStart.Match(start):
+		return openARFF(lines, o)
 	case jsonArrayStart.Match(start):
 		return ingest.Header{}, nil, errors.New(`it is one JSON array; write an object a line, as "jq -c '.[]'" does`)
 	case jsonStart.Match(start):
@@ -139,5 +158,5 @@ func openText(in io.Reader, o Options) (ingest.Header, reader, error) {
 	case o.Delimiter == 0 && isLIBSVM(start):
 		return openLIBSVM(lines, start)
 	}
-	return openDelimited(c, start, o)
+	return openDelimited(ctx, c, start, o)
 }

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"codeberg.org/sbinet/npyio/npy/float16"
-
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -66,7 +65,7 @@ func (e element) numbers(dst []float64, raw []byte) {
 		}
 	case element{kind: 'f', size: 2}:
 		for i := range dst {
-			dst[i] = float64(float16.Float16Frombits(le.Uint16(raw[2*i:])).Float32())
+			dst[i] = dense.Float16(le.Uint16(raw[2*i:]))
 		}
 	case element{kind: 'u', size: 8}:
 		for i := range dst {

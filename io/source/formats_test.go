@@ -134,8 +134,8 @@ func TestLIBSVM(t *testing.T) {
 	same(t, "x from index 0", d.X, [][]float64{{0, 2}, {7, 0}})
 	same(t, "targets", d.Y.Data, []float64{-1, 1})
 
-	in := ingest.Of(From(input("1 1:5\n-1 2:6\n"), Options{}))
-	in.Test.Sources = []ingest.Source{From(input("1 3:7\n"), Options{})}
+	in := ingest.Of(from(input("1 1:5\n-1 2:6\n"), Options{}))
+	in.Test.Sources = []ingest.Source{from(input("1 3:7\n"), Options{})}
 	if d, err := ingest.Dataset(t.Context(), in, ingest.Options{}); err != nil {
 		t.Error(err)
 	} else {
@@ -182,7 +182,7 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
-func workbook(t testing.TB, sheets map[string][][]any) []byte {
+func xlsxFile(t testing.TB, sheets map[string][][]any) []byte {
 	t.Helper()
 	book := excelize.NewFile()
 	for sheet, rows := range sheets {
@@ -203,13 +203,13 @@ func workbook(t testing.TB, sheets map[string][][]any) []byte {
 func TestWorkbook(t *testing.T) {
 	day := time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC)
 	rows := [][]any{{"Birds"}, {"seen", "mass, g", "ringed", "note"}, {day, 0.123456789012345, true}, {day, 1.234, false, "a \"b\""}}
-	data := workbook(t, map[string][][]any{"Read me": {{"Notes"}}, "Data": rows})
+	data := xlsxFile(t, map[string][][]any{"Read me": {{"Notes"}}, "Data": rows})
 	d := mustLoad(t, data, ingest.Options{Keep: []string{"note"}})
 	same(t, "x", d.X, [][]float64{{0.123456789012345, 1}, {1.234, 0}})
 	same(t, "note", d.Carried[0].Texts, []string{"", `a "b"`})
 	same(t, "dates", mustLoad(t, data, ingest.Options{Keep: []string{"seen"}, Drop: []string{"note"}}).Carried[0].Texts[0], "2024-01-31")
 
-	data = workbook(t, map[string][][]any{"One": rows, "Two": {{1, 5}, {2, 7}}})
+	data = xlsxFile(t, map[string][][]any{"One": rows, "Two": {{1, 5}, {2, 7}}})
 	_, err := load(t.Context(), data, Options{}, ingest.Options{})
 	fails(t, err, "`Sheet`")
 	if d, err = load(t.Context(), data, Options{Sheet: "two"}, ingest.Options{}); err != nil {

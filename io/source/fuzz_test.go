@@ -140,7 +140,7 @@ func checker(prefix string) func(t *testing.T, data []byte, flags uint8) {
 			buffer.Reset(bytes.NewReader(data))
 			return &file.Input{Name: "f", Reader: buffer}
 		}
-		s := From(rewound(), Options{SkipRows: int(flags / 224)})
+		s := from(rewound(), Options{SkipRows: int(flags / 224)})
 		defer s.Close()
 		if d, err := ingest.Dataset(ctx, ingest.Of(s), options[int(flags)%len(options)]); err == nil && d.Validate() != nil {
 			t.Errorf("%q: %v", data, d.Validate())
@@ -205,7 +205,7 @@ func TestDamagedFiles(t *testing.T) {
 func FuzzSheet(f *testing.F) {
 	f.Add("a", "1,5", 45000.5)
 	f.Fuzz(func(t *testing.T, name, cell string, v float64) {
-		data := workbook(t, map[string][][]any{"Data": {{name, "b"}, {cell, v}, {v, fmt.Sprint(v)}}})
+		data := xlsxFile(t, map[string][][]any{"Data": {{name, "b"}, {cell, v}, {v, fmt.Sprint(v)}}})
 		if d, err := load(t.Context(), data, Options{}, ingest.Options{}); err == nil && d.Validate() != nil {
 			t.Error(d.Validate())
 		}

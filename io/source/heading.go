@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -45,7 +46,7 @@ func isValue(cell []byte) bool {
 
 func isList(cell []byte) bool {
 	_, err := appendList(nil, cell)
-	return err == nil
+	return err == nil || errors.Is(err, errElided)
 }
 
 // split returns the values and the words that a record has in the columns of values.
@@ -112,6 +113,8 @@ func (h heading) findTop(header *bool) (top int, named bool, err error) {
 	}
 	if header != nil {
 		named = *header
+	} else if h.isSymmetric(top) {
+		named = false
 	} else if named, err = h.isNames(top); err != nil {
 		return 0, false, err
 	}
@@ -123,6 +126,13 @@ func (h heading) findTop(header *bool) (top int, named bool, err error) {
 		return 0, false, fmt.Errorf("line 1 has one cell and the next has two: for one column with decimal commas give `Delimiter` ';', and for two below a title give `SkipRows` 1")
 	}
 	return top, named, nil
+}
+
+// isSymmetric reports whether a row of numbers comes again as the first column, as in a kernel's matrix.
+func (h heading) isSymmetric(top int) bool {
+	r, column := h.records[top], firstColumn(h.records[top:])
+	n := min(len(r.cells), len(column.cells))
+	return n > 2 && len(column.cells) <= len(r.cells) && isNumber(r.cells[0]) && slices.EqualFunc(r.cells[:n], column.cells, bytes.Equal)
 }
 
 func (h heading) isData(r record) bool {

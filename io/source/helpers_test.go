@@ -20,7 +20,7 @@ func input[T string | []byte](data T) *file.Input {
 
 // load ingests a file's contents, unscaled unless the options say otherwise.
 func load[T string | []byte](ctx context.Context, data T, reading Options, o ingest.Options) (schemas.Dataset, error) {
-	s := From(input(data), reading)
+	s := from(input(data), reading)
 	defer s.Close()
 	if o.Scale == "" {
 		o.Scale = ingest.ScaleNone

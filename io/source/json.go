@@ -182,7 +182,7 @@ func (b *builder) addJSON(row int, f ingest.Field, value []byte) error {
 	case string(value) == "null" || string(value) == "NaN":
 		b.addNull()
 	case f.List:
-		return b.addList(value)
+		return b.addList(value, appendList)
 	case value[0] == '"':
 		text, err := jsonText(value)
 		b.addText([]byte(text))

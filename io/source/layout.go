@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/krr-toolkit/krr/internal/phrase"
 )
 
 // sampleRecords is how many leading records show a table's layout.
@@ -84,7 +86,11 @@ func findDelimiter(data []byte) delimiter {
 		}
 		records := d.sample(data)
 		_, agreeing := usualWidth(records)
-		if share := float64(agreeing) / float64(len(records)); share > most && (d != ' ' || mostlyNumbers(records[len(records)-1])) {
+		share := float64(agreeing) / float64(len(records))
+		if d == ' ' && share > 0 && !mostlyNumbers(records[len(records)-1].cells) {
+			continue
+		}
+		if share > most || d == ' ' && best == '\t' && share == most && joinsNumbers(best.sample(data)) {
 			best, most = d, share
 		}
 	}
@@ -94,14 +100,22 @@ func findDelimiter(data []byte) delimiter {
 	return best
 }
 
-func mostlyNumbers(r record) bool {
+// joinsNumbers reports whether the last record has several numbers in one cell, as when spaces align numbers and a tab comes before a name.
+func joinsNumbers(records []record) bool {
+	return slices.ContainsFunc(records[len(records)-1].cells, func(cell []byte) bool {
+		fields := bytes.Fields(cell)
+		return len(fields) > 1 && !isNumber(cell) && mostlyNumbers(fields)
+	})
+}
+
+func mostlyNumbers(cells [][]byte) bool {
 	numbers := 0
-	for _, cell := range r.cells {
+	for _, cell := range cells {
 		if isNumber(cell) || usualMissing.certain(cell) {
 			numbers++
 		}
 	}
-	return 2*numbers > len(r.cells)
+	return 2*numbers > len(cells)
 }
 
 // layout is where a table starts in its text, and what its columns are called.
@@ -121,13 +135,16 @@ func findLayout(data []byte, d delimiter, o Options) (layout, error) {
 	if slices.ContainsFunc(h.records, func(r record) bool { return len(r.cells) > maxColumns }) {
 		return layout{}, errWide
 	}
+	if o.matrix && !slices.ContainsFunc(h.records[0].cells, func(cell []byte) bool { return !isNumber(cell) }) {
+		o.Header = new(false)
+	}
 	top, named, err := h.findTop(o.Header)
 	if err != nil {
 		return layout{}, err
 	}
 	var l layout
 	if top > 0 {
-		l.notes = append(l.notes, fmt.Sprintf("skipped %s above the table", plural(top, "line")))
+		l.notes = append(l.notes, fmt.Sprintf("skipped %s above the table", phrase.Count(top, "line")))
 	}
 	first := top
 	if l.body = h.records[top].start; named {
@@ -137,6 +154,9 @@ func findLayout(data []byte, d delimiter, o Options) (layout, error) {
 		l.body = h.records[first-1].end
 		l.names, err = h.names(h.records[top], h.records[first:])
 		return l, err
+	}
+	if top == 0 {
+		l.body = 0 // in one column, a blank first line is a missing value
 	}
 	for i := range h.extent(h.records[top:]) {
 		l.names = append(l.names, placeName(i))
@@ -182,12 +202,12 @@ func (h heading) names(header record, rows []record) (names []string, err error)
 	return names, nil
 }
 
-// rowNames reports whether the first column names the rows: it counts them from 0 or 1, or has different words.
+// rowNames reports whether the first column names the rows: it has different words, or different whole numbers.
 func rowNames(rows []record) bool {
 	seen := map[string]bool{}
-	for i, r := range rows {
+	for _, r := range rows {
 		name := string(r.cells[0])
-		if seen[name] || isNumber(r.cells[0]) && name != fmt.Sprint(i+1) && name != fmt.Sprint(i) {
+		if seen[name] || isNumber(r.cells[0]) && isFraction(r.cells[0]) {
 			return false
 		}
 		seen[name] = true

@@ -17,28 +17,28 @@ var libsvmStart = regexp.MustCompile(`^(\s*(#[^\r\n]*|[-+.\deE]+[ \t]*)[\r\n])*\
 
 func isLIBSVM(start []byte) bool { return libsvmStart.Match(start[:min(len(start), 8<<10)]) }
 
-// sparseRow is a row of a LIBSVM file.
-type sparseRow struct {
+// libsvmRow is a row of a LIBSVM file.
+type libsvmRow struct {
 	label   float64
 	indices []int
 	values  []float64
 }
 
 // width returns the length of the row written out in full, from index 0.
-func (r sparseRow) width() int {
+func (r libsvmRow) width() int {
 	if len(r.indices) == 0 {
 		return 1
 	}
 	return r.indices[len(r.indices)-1] + 1
 }
 
-// parseSparse reads a line, and reports whether it is a row and not just a comment.
-func parseSparse(line []byte) (r sparseRow, isRow bool, err error) {
+// parseLIBSVM reads a line, and reports whether it is a row and not just a comment.
+func parseLIBSVM(line []byte) (r libsvmRow, isRow bool, err error) {
 	line, _, _ = bytes.Cut(line, []byte{'#'})
 	for token := range bytes.FieldsSeq(line) {
 		index, value, paired := bytes.Cut(token, []byte{':'})
 		if !isRow {
-			if r.label, isRow = sparseValue(token); !isRow {
+			if r.label, isRow = numberOrMissing(token); !isRow {
 				return r, false, fmt.Errorf("the label %.40q is not one number", token)
 			}
 			continue
@@ -47,7 +47,7 @@ func parseSparse(line []byte) (r sparseRow, isRow bool, err error) {
 			continue
 		}
 		at, end := plainNumber(index, 0, noMark)
-		v, ok := sparseValue(value)
+		v, ok := numberOrMissing(value)
 		switch {
 		case !paired || !ok || end == 0 || end != len(index) || at < 0 || at != float64(int64(at)):
 			return r, false, fmt.Errorf("%.40q is not an index and a value, such as 3:0.5", token)
@@ -59,13 +59,6 @@ func parseSparse(line []byte) (r sparseRow, isRow bool, err error) {
 		r.indices, r.values = append(r.indices, int(at)), append(r.values, v)
 	}
 	return r, isRow, nil
-}
-
-func sparseValue(token []byte) (float64, bool) {
-	if v, end := plainNumber(token, 0, '.'); end == len(token) || !usualMissing.certain(token) {
-		return v, end == len(token) && end > 0
-	}
-	return math.NaN(), true
 }
 
 // openLIBSVM takes the leading numbers for classes if the first rows have two, and for targets if they have fractions.
@@ -88,7 +81,7 @@ func openLIBSVM(lines *lineReader, start []byte) (ingest.Header, reader, error) 
 
 type libsvm struct {
 	lines *lineReader
-	rows  []sparseRow // parsed and not yet handed on
+	rows  []libsvmRow // parsed and not yet handed on
 	err   error
 }
 
@@ -125,7 +118,7 @@ func (l *libsvm) parseRow() bool {
 		if line, l.err = l.lines.nextLine(); l.err != nil {
 			return false
 		}
-		r, isRow, err := parseSparse(line)
+		r, isRow, err := parseLIBSVM(line)
 		if err != nil {
 			l.err = fmt.Errorf("line %d: %w", l.lines.line, err)
 			return false

@@ -1,9 +1,11 @@
 package source
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 
-	"github.com/dustin/go-humanize/english"
+	"github.com/krr-toolkit/krr/internal/job"
 )
 
 // Limits, set well above real use so that a damaged file is refused before it exhausts memory.
@@ -13,6 +15,7 @@ const (
 	maxRecordBytes = 64 << 20
 	maxListLength  = 1 << 22
 	maxSheetCells  = 100_000_000
+	maxNesting     = 64 // of the XML in a workbook
 	// Compressed input may unpack to freeExpansion bytes, or to maxExpansion times its size if that is more.
 	freeExpansion = 256 << 20
 	maxExpansion  = 1000
@@ -25,4 +28,26 @@ var errWide = fmt.Errorf("it has more than the limit of %d columns; save so wide
 
 var errLongList = fmt.Errorf("has more than the limit of %d numbers on a row", maxListLength)
 
-func plural(n int, noun string) string { return english.Plural(n, noun, "") }
+// allowance is the memory admitted to a task whose need shows only as it reads. A nil one allows anything.
+type allowance struct {
+	admitted int
+	admit    func(bytes int) error
+}
+
+func newAllowance(ctx context.Context, task, remedy string) *allowance {
+	return &allowance{admitted: 4 << 20, admit: func(bytes int) error {
+		return cmp.Or(ctx.Err(), job.Admit(ctx, job.Need{Task: task, Bytes: float64(bytes), Remedy: remedy}))
+	}}
+}
+
+// reserve makes sure that the task may hold so many bytes. It asks for a tenth more, so as to ask seldom.
+func (a *allowance) reserve(bytes int) error {
+	if a == nil || bytes <= a.admitted {
+		return nil
+	}
+	err := a.admit(bytes + bytes/10)
+	if err == nil {
+		a.admitted = bytes + bytes/10
+	}
+	return err
+}

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -20,7 +19,7 @@ func ReadMatrix(ctx context.Context, in *file.Input) (m schemas.Matrix, single b
 	if startsWith(in, npyMagic) {
 		return readNpyMatrix(ctx, in)
 	}
-	table, err := ReadTable(ctx, in)
+	table, err := readTable(ctx, in, Options{matrix: true})
 	if err != nil {
 		return m, false, err
 	}
@@ -55,7 +54,20 @@ func sideBySide(ctx context.Context, columns []schemas.Column) (schemas.Matrix, 
 			m.Set(i, j, v)
 		}
 	}
+	if m.Rows == m.Cols+1 && numbersColumns(m.Row(0)) {
+		m.Rows, m.Data = m.Cols, m.Data[m.Stride:]
+	}
 	return m, fitsSingle(m), nil
+}
+
+// numbersColumns reports whether a row counts from 0 or 1, as the header of an array from pandas does.
+func numbersColumns(row []float64) bool {
+	for j, v := range row {
+		if v != row[0]+float64(j) {
+			return false
+		}
+	}
+	return len(row) > 0 && (row[0] == 0 || row[0] == 1)
 }
 
 // fitsSingle reports whether a matrix looks rounded to float32: it holds every entry, and needs its last digits for some.
@@ -96,13 +108,8 @@ func readNpyMatrix(ctx context.Context, in *file.Input) (m schemas.Matrix, singl
 		return m, false, err
 	}
 	m = dense.New(a.rows, a.width)
-	for step := max(1, batchCells/a.width); a.done < a.rows; a.done += step {
-		step = min(step, a.rows-a.done)
-		raw, err := a.next(ctx, step)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return m, false, err
-		}
-		a.element.numbers(m.Data[a.done*a.width:][:step*a.width], raw)
+	if err := a.readAll(ctx, m.Data); err != nil {
+		return m, false, err
 	}
 	return m, a.element.kind == 'f' && size < 8 || fitsSingle(m), nil
 }

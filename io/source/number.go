@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"regexp"
 	"strings"
 	"unsafe"
 
@@ -80,29 +81,62 @@ func boolean(cell []byte) (v, ok bool) {
 	return v, v || bytes.EqualFold(cell, []byte("false"))
 }
 
-var errNotList = errors.New("is not a list of numbers such as [1, 2.5]")
+// numberOrMissing reads a number as programs write it. A missing value is NaN.
+func numberOrMissing(token []byte) (float64, bool) {
+	if v, end := plainNumber(token, 0, '.'); end == len(token) {
+		return v, end > 0
+	}
+	if usualMissing.any(token) {
+		return math.NaN(), true
+	}
+	v, _, _ := number(token, '.')
+	return v, math.IsInf(v, 0)
+}
+
+var (
+	errNotList = errors.New("is not a list of numbers such as [1, 2.5]")
+	errElided  = errors.New(`has "..." where numpy left numbers out in printing it; save the arrays' tolist(), or the table as Parquet, or name the column in ` + "`Drop`")
+
+	// constructor matches what numpy and PyTorch print round their numbers, as in [np.float64(1.5)] and array([1.5], dtype=float32).
+	constructor = regexp.MustCompile(`\b((np|numpy)\.\w+|array|tensor)\(|\b(dtype|device|grad_fn|requires_grad)=[^,)]*|\bshape=\([^)]*|\)`)
+)
 
 // appendList reads a cell such as [1, 2.5] or [1 2.5]. Inner brackets are flattened.
 func appendList(values []float64, cell []byte) ([]float64, error) {
+	if bytes.IndexByte(cell, '(') >= 0 && (cell[0] == '[' || bytes.Contains(cell, []byte("(["))) {
+		cell = bytes.TrimRight(constructor.ReplaceAll(cell, nil), ", \r\n")
+	}
 	if len(cell) < 2 || cell[0] != '[' || cell[len(cell)-1] != ']' {
 		return values, errNotList
 	}
 	const gaps = "[], \t\r\n"
-	for i := 0; i < len(cell); {
+	for i, first := 0, len(values); i < len(cell); {
 		if strings.IndexByte(gaps, cell[i]) >= 0 {
 			i++
 			continue
 		}
 		v, end := plainNumber(cell, i, '.')
-		if strings.IndexByte(gaps, cell[end]) < 0 {
+		if ok := false; strings.IndexByte(gaps, cell[end]) < 0 {
 			end = i + bytes.IndexAny(cell[i:], gaps)
-			if v, _, _ = number(cell[i:end], '.'); usualMissing.any(cell[i:end]) {
-				v = math.NaN()
-			} else if !math.IsInf(v, 0) {
+			if string(cell[i:end]) == "..." && len(values) > first {
+				return values, errElided
+			}
+			if v, ok = numberOrMissing(cell[i:end]); !ok {
 				return values, errNotList
 			}
 		}
 		values, i = append(values, v), end
+	}
+	return values, nil
+}
+
+// appendBits reads a cell such as 0110.
+func appendBits(values []float64, cell []byte) ([]float64, error) {
+	for _, b := range cell {
+		if b != '0' && b != '1' {
+			return values, errors.New("is not a string of 0s and 1s, as the column's other cells are; mend it, or name the column in `Drop`")
+		}
+		values = append(values, float64(b-'0'))
 	}
 	return values, nil
 }

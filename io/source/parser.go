@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -19,13 +20,15 @@ var (
 // parser turns one chunk of delimited text into columns. It only reads the state that it shares.
 type parser struct {
 	*delimited
-	uses        []ingest.Use
-	data        []byte
-	first, last bool // the rows start, or end, with this chunk
+	uses []ingest.Use
+	data []byte
+	last bool // the text ends with this chunk
+	// end is where its rows end in data, and filled where the blank lines at the end of the text start.
+	end, filled int
 
 	finished              []schemas.Column
+	sums                  sums
 	rows, lines, comments int
-	notes                 []string
 	err                   error
 	start                 int // where the record that has the error starts
 
@@ -41,11 +44,10 @@ type quickColumn struct {
 }
 
 func (p *parser) parse() {
-	p.rows, p.comments, p.lines, p.notes, p.err = 0, 0, countLines(p.data), nil, nil
+	p.rows, p.comments, p.lines, p.err = 0, 0, countLines(p.data), nil
 	p.prepare(min(p.lines, len(p.data)/len(p.columns)) + 1)
-	end := p.withoutTotals()
-	for p.start = 0; p.start < end; p.rows++ {
-		if p.start = p.skipGaps(p.start, end); p.start == end {
+	for p.start = 0; p.start < p.end; p.rows++ {
+		if p.start = p.skipGaps(p.start); p.start >= p.end {
 			break
 		}
 		next, err := p.record(p.start)
@@ -67,6 +69,34 @@ func (p *parser) parse() {
 			p.finished[j] = p.builders[j].column(p.columns[j].name, p.rows)
 		}
 	}
+	p.sum()
+}
+
+// skipGaps passes over comments and blank lines. In a table of one column a blank line is a missing value, unless only such lines follow.
+func (p *parser) skipGaps(i int) int {
+	n := len(p.columns)
+	for i < p.end && p.data[i]-'0' >= 10 {
+		if p.delimiter.isBlank(p.data, i) {
+			if n == 1 && i < p.filled {
+				break
+			}
+			i = nextLine(p.data, i)
+			continue
+		}
+		if p.data[i] != '#' && !bytes.HasPrefix(p.data[i:], []byte(`""`)) {
+			break
+		}
+		cells, next, err := p.delimiter.record(nil, p.data, i)
+		r := record{cells: cells}
+		comment := p.data[i] == '#' && (len(cells) < n || r.extent() > n || n == 1 && p.data[i+1] == ' ')
+		if err != nil || !comment && (r.filled() > 0 || n == 1) {
+			break
+		}
+		if i = next; comment {
+			p.comments++
+		}
+	}
+	return i
 }
 
 // prepare makes room for some rows.
@@ -78,7 +108,7 @@ func (p *parser) prepare(rows int) {
 		p.quick[j].start = -1
 		switch {
 		case p.uses[j] == ingest.Skip:
-		case c.kind == lists:
+		case c.kind == lists, c.kind == bitStrings && p.uses[j] == ingest.AsValues:
 			p.builders[j] = &builder{lists: true}
 		case p.uses[j] != ingest.AsValues || c.kind == words:
 			p.builders[j] = &builder{ends: make([]int32, 0, rows)}
@@ -100,7 +130,7 @@ func (p *parser) record(i int) (int, error) {
 	data, d, floats, more := p.data, p.delimiter, p.floats[min(p.rows, len(p.floats)):], true
 	for j, q := range p.quick {
 		if !more {
-			return i, fmt.Errorf("it has %s and the table has %d columns; mend the row (the file may be cut short), or give `Delimiter`", plural(j, "cell"), len(p.quick))
+			return i, fmt.Errorf("it has %s and the table has %d columns; mend the row (the file may be cut short), or give `Delimiter`", phrase.Count(j, "cell"), len(p.quick))
 		}
 		if q.mark != 0 {
 			if v, end := plainNumber(data, i, q.mark); end > i && d.ends(data[end]) {
@@ -136,7 +166,7 @@ func (p *parser) explain(j int, cell []byte, err error) error {
 		return unsplit
 	}
 	if n := (record{cells: cells}).extent(); len(cells) < len(p.columns) || n > len(p.columns) {
-		return fmt.Errorf("it has %s and the table has %d columns; mend the row or remove it", plural(n, "cell"), len(p.columns))
+		return fmt.Errorf("it has %s and the table has %d columns; mend the row or remove it", phrase.Count(n, "cell"), len(p.columns))
 	}
 	return fmt.Errorf("column %q: %.40q %w", p.columns[j].name, cell, err)
 }
@@ -156,7 +186,9 @@ func (p *parser) store(j int, cell []byte) error {
 		p.floats[int(p.quick[j].start)+p.rows], err = p.value(c, trimmed)
 		return err
 	case c.kind == lists && !p.missing.any(trimmed):
-		return b.addList(trimmed)
+		return b.addList(trimmed, appendList)
+	case b.lists && !p.missing.any(trimmed):
+		return b.addList(trimmed, appendBits)
 	case c.kind == words && p.uses[j] == ingest.AsWritten && len(cell) > 0:
 	case p.missing.certain(trimmed), c.kind != words && p.missing.any(trimmed):
 		b.addNull()

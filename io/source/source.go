@@ -1,6 +1,6 @@
 // Package source reads the files that people keep data in: delimited text, JSON
-// lines, LIBSVM, xlsx, Parquet, Arrow, npy, npz, IDX and CIFAR, plain or
-// compressed. It tells them apart by their content.
+// lines, ARFF, LIBSVM, xlsx, Parquet, Arrow, npy, npz (dense or sparse), IDX and
+// CIFAR, plain or compressed. It tells them apart by their content.
 package source
 
 import (
@@ -28,6 +28,8 @@ type Options struct {
 	NA       []string
 	Encoding string // default UTF-8, or what a byte-order mark says
 	Sheet    string // of a workbook
+
+	matrix bool // the table is a matrix, so a first row of numbers is no header
 }
 
 // reader returns the next batch of an open source, as ingest.Source's Read does.
@@ -54,8 +56,8 @@ var npzMember = regexp.MustCompile(`^(.*\.npz):([^/\\]+)$`)
 // data.npz:x_test is one array of an npz file. Close the source after use.
 func Open(path string, options Options) *Source { return &Source{path: path, options: options} }
 
-// From returns a source that reads an input. Closing it leaves the input open.
-func From(in *file.Input, options Options) *Source {
+// from returns a source that reads an input. Closing it leaves the input open.
+func from(in *file.Input, options Options) *Source {
 	return &Source{path: in.Name, in: in, options: options}
 }
 
@@ -93,9 +95,6 @@ func (s *Source) Header(ctx context.Context) (header ingest.Header, err error) {
 	}
 	return header, err
 }
-
-// BeFrugal makes the source an ingest.FrugalSource.
-func (s *Source) BeFrugal() { s.frugal = true }
 
 // Read returns the next rows, or io.EOF.
 func (s *Source) Read(ctx context.Context, uses []ingest.Use) (ingest.Batch, error) {

@@ -10,6 +10,7 @@ const (
 	numbers
 	booleans
 	lists
+	bitStrings // such as 0110, all of one length
 	words
 )
 
@@ -20,6 +21,8 @@ type column struct {
 	// mark is the decimal mark. It is noMark until a cell needs one, and stays so if ambiguous.
 	mark      byte
 	ambiguous bool
+	// overlong says that most cells are whole numbers with more digits than a float64 holds.
+	overlong bool
 }
 
 func (c column) settled() bool {
@@ -33,11 +36,37 @@ type tally struct {
 	point, comma int
 	// either is the mark in a number that can be read in both ways, such as 1,234.
 	either byte
+	// bits counts the strings of 0s and 1s that are as long as the first, and padded those that start with 0.
+	bits, bitLength, padded int
+	overlong                int
+}
+
+// exactDigits is the most digits in a whole number that a float64 may hold exactly.
+const exactDigits = 16
+
+// addWhole counts a cell that is a number with no decimal mark.
+func (t *tally) addWhole(cell []byte) {
+	if len(cell) > exactDigits && len(bytes.Trim(cell, "0123456789")) == 0 {
+		t.overlong++
+	}
+	if t.of[numbers] == 0 {
+		t.bitLength = len(cell)
+	}
+	if t.of[numbers]++; len(cell) == t.bitLength && len(bytes.Trim(cell, "01")) == 0 {
+		if t.bits++; cell[0] == '0' {
+			t.padded++
+		}
+	}
+}
+
+// allBits reports whether the numbers are bit strings. Short ones, such as 100 and 110, need a leading zero to show it.
+func (t *tally) allBits() bool {
+	return t.bits == t.of[numbers] && (t.bitLength > exactDigits || t.bitLength >= 3 && t.padded > 0 && t.bits > 1)
 }
 
 func (t *tally) add(cell []byte, missing spellings) {
 	if _, end := plainNumber(cell, 0, noMark); end == len(cell) && !missing.certain(cell) {
-		t.of[numbers]++
+		t.addWhole(cell)
 		return
 	}
 	if missing.any(cell) {
@@ -89,6 +118,8 @@ func (t *tally) kind() kind {
 		return unknown
 	case t.of[booleans] > t.of[best]:
 		return words
+	case best == numbers && t.allBits():
+		return bitStrings
 	}
 	return best
 }
@@ -112,6 +143,7 @@ func (t *delimited) survey(chunk []byte) {
 		c := &t.columns[j]
 		if c.kind == unknown {
 			c.kind = tallies[j].kind()
+			c.overlong = c.kind == numbers && 2*tallies[j].overlong > tallies[j].of[numbers]
 		}
 		if c.kind == numbers {
 			t.points, t.commas = t.points+tallies[j].point, t.commas+tallies[j].comma

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/krr-toolkit/krr/ingest"
-	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/io/parquet"
 	"github.com/krr-toolkit/krr/schemas"
@@ -27,31 +26,48 @@ var typedByHand = map[string]bool{
 // ReadTable reads a whole table: Parquet or Arrow with its metadata, or any
 // other format with its column types inferred. Its errors do not name the input.
 func ReadTable(ctx context.Context, in *file.Input) (schemas.Table, error) {
+	return readTable(ctx, in, Options{})
+}
+
+func readTable(ctx context.Context, in *file.Input, o Options) (schemas.Table, error) {
 	if parquet.Is(in) {
 		return parquet.Read(ctx, in)
 	}
-	s := From(in, Options{})
+	s := from(in, o)
 	defer s.Close()
+	table, err := s.readAll(ctx)
+	if err != nil && textOption.MatchString(err.Error()) {
+		err = fmt.Errorf("%w (those options are for raw data; save this table as plain CSV in UTF-8, or as Parquet)", err)
+	}
+	return table, err
+}
+
+// textOption matches advice that a caller of ReadTable cannot follow.
+var textOption = regexp.MustCompile("`(Delimiter|Decimal|Header|SkipRows|NA|Encoding|Sheet|Drop)`")
+
+func (s *Source) readAll(ctx context.Context) (schemas.Table, error) {
 	header, err := s.Header(ctx)
 	if err != nil {
 		return schemas.Table{}, err
 	}
 	table, uses := outline(header)
-	parts := make([][]schemas.Column, len(uses))
-	for rows, cells, admitted := 0, 0, 0.0; ; {
+	for i, f := range header.Fields {
+		if s.options.matrix && f.Name != "" {
+			uses[i] = ingest.AsValues
+		}
+	}
+	parts, memory := make([][]schemas.Column, len(uses)), newAllowance(ctx, "reading the table", "take fewer rows with \"krr ingest `Subsample`\"")
+	for rows, cells := 0, 0; ; {
 		batch, err := s.Read(ctx, uses)
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		width := 0 // a cell of text takes the room of about four numbers
 		for i, c := range batch.Columns {
-			parts[i], width = append(parts[i], c), width+max(4, c.Lists.Cols)
+			parts[i], width = append(parts[i], c), width+max(1, c.Lists.Cols, 4*min(1, len(c.Texts)))
 		}
 		rows, cells = rows+schemas.Table{Columns: batch.Columns}.Len(), max(cells, width)
-		if bytes := job.Doubles(rows, cells); err == nil && bytes > 1.1*admitted+1<<20 {
-			admitted, err = bytes, job.Admit(ctx, job.Need{Task: "reading the table", Bytes: 2 * bytes, Remedy: "take fewer rows with \"krr ingest `Subsample`\""})
-		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err = cmp.Or(err, ctx.Err(), memory.reserve(2*8*rows*cells)); err != nil {
 			return schemas.Table{}, err
 		}
 	}
