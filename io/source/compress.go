@@ -87,7 +87,7 @@ func (u *unpacker) Read(p []byte) (n int, _ error) {
 	n, u.err = u.from.Read(p)
 	switch u.bytes += int64(n); {
 	case errors.Is(u.err, zstd.ErrWindowSizeExceeded), errors.Is(u.err, zstd.ErrDecoderSizeExceeded):
-		u.err = errors.New(`unpacking it needs more memory than is allowed; pipe it through "zstd -dc --long=31"`)
+		u.err = errors.New(`unpacking it needs more memory than is allowed; pipe it through "zstd -dc"`)
 	case u.err != nil && !errors.Is(u.err, io.EOF):
 		u.err = damaged(u.err)
 	case u.packed != nil && u.bytes > max(freeExpansion, maxExpansion*u.packed.bytes):

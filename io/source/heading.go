@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -132,7 +133,11 @@ func (h heading) findTop(header *bool) (top int, named bool, err error) {
 func (h heading) isSymmetric(top int) bool {
 	r, column := h.records[top], firstColumn(h.records[top:])
 	n := min(len(r.cells), len(column.cells))
-	return n > 2 && len(column.cells) <= len(r.cells) && isNumber(r.cells[0]) && slices.EqualFunc(r.cells[:n], column.cells, bytes.Equal)
+	return n > 2 && slices.EqualFunc(r.cells[:n], column.cells, func(a, b []byte) bool {
+		x, _, isX := number(a, '.')
+		y, _, isY := number(b, '.')
+		return isX && isY && math.Abs(x-y) <= 1e-4*math.Abs(x)
+	}) && !counts(r.cells)
 }
 
 func (h heading) isData(r record) bool {
