@@ -14,6 +14,9 @@ func SolveLowerT(l, b Matrix) { system{l: l, b: b, upper: true}.solve() }
 // SolveRows sets each row x of b to L⁻¹x, that is b = bL⁻ᵀ, where L is the lower triangle of l.
 func SolveRows(l, b Matrix) { system{l: l, b: b, inRows: true}.solve() }
 
+// SolveRowsT sets each row x of b to L⁻ᵀx, that is b = bL⁻¹, where L is the lower triangle of l.
+func SolveRowsT(l, b Matrix) { system{l: l, b: b, upper: true, inRows: true}.solve() }
+
 // system is Lx = b, or Lᵀx = b if upper, for each column of b, or each row if inRows.
 type system struct {
 	l, b          Matrix

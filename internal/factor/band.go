@@ -21,6 +21,8 @@ const bandStride = 3 * width
 
 func newBand(n int) band { return band{n, dense.New(n+width+2, bandStride+1).Data} }
 
+func (b band) clone() band { return band{b.n, dense.Wrap(b.n+width+2, bandStride+1, b.data).Clone().Data} }
+
 // from returns the entries from (i, j) on.
 func (b band) from(i, j int) []float64 { return b.data[width+i*bandStride+j:] }
 
@@ -31,7 +33,7 @@ func (b band) set(i, j int, v float64) { b.from(i, j)[0], b.from(j, i)[0] = v, v
 // that starts width entries right of it (Bischof, Lang and Sun 2000).
 func reduceToBand(a, carried dense.Matrix, report reporter) (band, error) {
 	n := a.Rows
-	r := reduction{a: a, carried: carried, band: newBand(n)}
+	r := reducer{a: a, carried: carried, band: newBand(n)}
 	if n > width {
 		room, release := spareReductions.Borrow(6*n+width+carried.Rows, width)
 		defer release()
@@ -52,9 +54,9 @@ func reduceToBand(a, carried dense.Matrix, report reporter) (band, error) {
 	return r.band, nil
 }
 
-var spareReductions, spareReflections dense.Spare
+var spareReductions dense.Spare
 
-type reduction struct {
+type reducer struct {
 	a, carried dense.Matrix
 	band       band
 
@@ -64,7 +66,7 @@ type reduction struct {
 // factorPanel finishes the band's rows from the given one, by a QR
 // factorisation of the columns below their diagonal block. It leaves the U of
 // their reflections in tall, and its transpose in u.
-func (r *reduction) factorPanel(from int) {
+func (r *reducer) factorPanel(from int) {
 	n := r.a.Rows
 	end := min(from+width, n)
 	for i := from; i < end; i++ {
@@ -123,7 +125,7 @@ func triangulate(panel dense.Matrix) (diagonal simd.Short) {
 // trailing matrix A, and factors the next panel while the rest of that goes on:
 //
 //	A ← A − VWᵀ − WVᵀ,  W = X − ½VUᵀX,  X = AU.
-func (r *reduction) update(from int) {
+func (r *reducer) update(from int) {
 	m := r.a.Rows - from
 	a, v := r.a.View(from, from, m, m), r.a.View(from-width, from, width, m)
 	u, tall, x := r.u.View(0, 0, width, m), r.tall.View(0, 0, m, width), r.x.View(0, 0, m, width)
@@ -154,43 +156,3 @@ func (r *reduction) update(from int) {
 	)
 }
 
-// applyBandReflections sets x = xQᵀ for the Q that reduceToBand left in a,
-// which takes rows from the band's basis back to the matrix's; or, if forward, x = xQ.
-func applyBandReflections(x, a dense.Matrix, forward bool, report reporter) error {
-	const batch = 4096 // rows of x between reports
-	n := a.Rows
-	count := (n - 1) / width * width
-	if count <= 0 || x.Rows == 0 {
-		return nil
-	}
-	size := width * min(4, 1+x.Rows/768)
-	room, release := spareReflections.Borrow(2*size, n)
-	defer release()
-	us, vs, s := room.View(0, 0, size, n), room.View(size, 0, size, n), dense.New(size, size)
-	scratch := dense.New(min(batch, x.Rows), size)
-	blocks := (count + size - 1) / size
-	for step := range blocks {
-		first := (blocks - 1 - step) * size
-		if forward {
-			first = step * size
-		}
-		rows, from := min(size, count-first), first+width
-		u, v := us.View(0, 0, rows, n-from), vs.View(0, 0, rows, n-from)
-		dense.Copy(v, a.View(first, from, rows, n-from))
-		for i := range rows {
-			clear(v.Row(i)[:min(i, v.Cols)])
-		}
-		accumulate(u, v, s.View(0, 0, rows, rows))
-		if !forward {
-			u, v = v, u
-		}
-		for i := 0; i < x.Rows; i += batch {
-			height := min(batch, x.Rows-i)
-			reflectRows(x.View(i, from, height, n-from), u, v, scratch.View(0, 0, height, rows))
-			if err := report(square(step+1, blocks)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 )
 
@@ -124,22 +125,27 @@ func invert(l dense.Matrix, report func(done int) error) error {
 }
 
 // InvertLower overwrites l with the inverse W of its lower triangle, and zeros above the diagonal.
-// A block of columns at a time, W₁₁ = L₁₁⁻¹ and W₂₁ = −L₂₂⁻¹L₂₁W₁₁.
+// It solves LW = I a block of rows at a time, and takes each block from all the rows below at once.
 func InvertLower(ctx context.Context, l dense.Matrix) error {
 	n := l.Rows
-	width := max(48, blockWidth(n))
-	space := dense.New(n, min(width, n))
-	for from := 0; from < n; from += width {
-		size := min(width, n-from)
-		columns := space.View(0, 0, n-from, size)
-		columns.Clear()
-		for i := range size {
-			columns.Set(i, i, 1)
-		}
-		dense.SolveLower(l.View(from, from, n-from, n-from), columns)
-		dense.Copy(l.View(from, from, n-from, size), columns)
-		l.View(from, from+size, size, n-from-size).Clear()
-		if err := progress(ctx, "inverse", n, 1-cube(n-from-size, n)); err != nil {
+	step := max(48, blockWidth(n))
+	diagonal := dense.New(min(step, n), min(step, n))
+	for from := 0; from < n; from += step {
+		size := min(step, n-from)
+		end := from + size
+		rows, below := l.View(from, 0, size, end), l.View(end, from, n-end, size)
+		corner := diagonal.View(0, 0, size, size)
+		parallel.Rows(size, n-from, func(i int) {
+			row := l.Row(from + i)[from:]
+			copy(corner.Row(i), row[:i+1])
+			clear(row)
+			row[i] = 1
+		})
+		dense.SolveLower(corner, rows)
+		dense.Mul(l.View(end, 0, n-end, from), -1, below, rows.View(0, 0, size, from), 1)
+		simd.Scale(-1, diagonal.Data)
+		dense.SolveRowsT(corner, below)
+		if err := progress(ctx, "inverse", n, 3*square(end, n)-2*cube(end, n)); err != nil {
 			return err
 		}
 	}

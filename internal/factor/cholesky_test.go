@@ -81,13 +81,13 @@ func TestCholeskyNamesTheFailingPivot(t *testing.T) {
 	}
 }
 
-func TestShiftedSolver(t *testing.T) {
+func TestReductionSolvesAtEveryShift(t *testing.T) {
 	rng := rand.New(rand.NewPCG(8, 0))
 	for i, n := range sizes() {
 		top, cols := []float64{1, 1e-200, 1e200}[i%3], []int{2, 5, 50, 53}[i%4]
 		a, y := graded(t, rng, n, top, top/100), densetest.Random(t, rng, n, cols)
 		shifts := []float64{0, -1.5 * top, top / 10, 50 * top}
-		solver, err := NewShiftedSolver(t.Context(), a.Clone())
+		solver, err := Reduce(t.Context(), a.Clone(), dense.Matrix{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -109,6 +109,46 @@ func TestShiftedSolver(t *testing.T) {
 	}
 }
 
+func TestInversesAgainstGonum(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 0))
+	for i, n := range append(sizes(), 530) {
+		top, cols := []float64{1, 1e-100, 1e100}[i%3], []int{0, 1, 3, 25}[i%4]
+		a, y := graded(t, rng, n, top, top/100), densetest.Random(t, rng, n, cols)
+		shifts := []float64{0, -1.5 * top, top / 10}
+		if n < 100 {
+			shifts = slices.Repeat(shifts, 4)
+		}
+		r, err := Reduce(t.Context(), a.Clone(), y)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := r.Project(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		got, err := r.Inverses(t.Context(), shifts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for s, shift := range shifts {
+			if got.Definite[s] != (shift >= 0) {
+				t.Fatalf("%d rows: definite is %v", n, got.Definite)
+			}
+			inverse, shifted := dense.New(n, n), identity(n)
+			dense.Mul(shifted, 1, a, identity(n), shift)
+			if shift >= 0 {
+				if err := densetest.Gonum(inverse).Inverse(densetest.Gonum(shifted)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			diagonal, solution := dense.New(1, n), dense.New(cols, n)
+			densetest.Fill(diagonal, func(_, j int) float64 { return inverse.At(j, j) })
+			dense.Mul(solution, 1, y.T(), inverse, 0)
+			densetest.Near(t, "the diagonal", got.Diagonal.View(s, 0, 1, n), diagonal, 1e4*bound(n)/top)
+			densetest.Near(t, "the solution", got.Solution.View(s*cols, 0, cols, n), solution, 1e4*bound(n)/top)
+		}
+	}
+}
+
 // calls runs each factorisation on a copy of a.
 func calls(a dense.Matrix) map[string]func(context.Context) error {
 	return map[string]func(context.Context) error{
@@ -116,7 +156,7 @@ func calls(a dense.Matrix) map[string]func(context.Context) error {
 		"CholeskyInverse":  func(ctx context.Context) error { return CholeskyInverse(ctx, a.Clone()) },
 		"Eigen":            func(ctx context.Context) error { _, _, err := Eigen(ctx, a.Clone()); return err },
 		"Project":          func(ctx context.Context) error { _, _, err := Project(ctx, a.Clone(), dense.Matrix{}); return err },
-		"NewShiftedSolver": func(ctx context.Context) error { _, err := NewShiftedSolver(ctx, a.Clone()); return err },
+		"Reduce": func(ctx context.Context) error { _, err := Reduce(ctx, a.Clone(), dense.Matrix{}); return err },
 	}
 }
 
@@ -132,7 +172,7 @@ func TestNaNAndInfAreRefused(t *testing.T) {
 	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
 		a := identity(60)
 		a.Set(50, 3, bad)
-		for _, name := range []string{"Eigen", "Project", "NewShiftedSolver"} {
+		for _, name := range []string{"Eigen", "Project", "Reduce"} {
 			if err := calls(a)[name](t.Context()); !errors.Is(err, ErrNotFinite) {
 				t.Errorf("%s with %g: got %v", name, bad, err)
 			}
@@ -171,7 +211,7 @@ func TestProgressRisesToOneAndCancellationStopsIt(t *testing.T) {
 }
 
 func TestInvertLowerGivesTheInverse(t *testing.T) {
-	for _, n := range []int{1, 47, 49, 250} {
+	for _, n := range []int{1, 47, 49, 250, 391} {
 		l := densetest.Fill(dense.New(n, n), func(i, j int) float64 { return math.Sin(float64(i*n+j)) / float64(n) })
 		w := densetest.Fill(dense.New(n, n), func(int, int) float64 { return math.NaN() })
 		for i := range n {

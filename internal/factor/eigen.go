@@ -10,62 +10,99 @@ import (
 // Eigen returns the eigenvalues of the symmetric matrix that has a's lower triangle,
 // largest first, and their eigenvectors, one a row. It destroys a.
 func Eigen(ctx context.Context, a dense.Matrix) (values []float64, vectors dense.Matrix, err error) {
-	n := a.Rows
-	scale, err := normaliseLower(ctx, a)
+	whole := phase(ctx, "eigendecomposition", a.Rows)
+	r, err := reduce(ctx, a, dense.Matrix{}, whole.part(0, 0.22))
 	if err != nil {
 		return nil, dense.Matrix{}, err
 	}
-	band, err := reduceToBand(a, dense.New(0, n), phase(ctx, n, 0, 0.22))
-	if err != nil {
-		return nil, dense.Matrix{}, err
-	}
-	diagonal, offDiagonal, err := chase{band: band, record: a}.run(phase(ctx, n, 0.22, 0.25))
-	if err != nil {
-		return nil, dense.Matrix{}, err
-	}
-	values, vectors, err = tridiagonalEigen(diagonal, offDiagonal, scale, phase(ctx, n, 0.25, 0.42))
-	if err != nil {
-		return nil, dense.Matrix{}, err
-	}
-	if err := applyChaseReflections(vectors, a, false, phase(ctx, n, 0.42, 0.72)); err != nil {
-		return nil, dense.Matrix{}, err
-	}
-	return values, vectors, applyBandReflections(vectors, a, false, phase(ctx, n, 0.72, 1))
+	return r.eigen(whole.part(0.22, 1))
 }
-
-const manyTargets = 20
 
 // Project returns the eigenvalues of the symmetric matrix a, largest first,
 // and Uᵀy for its eigenvectors U, which it never forms. It destroys a and leaves y alone.
 func Project(ctx context.Context, a, y dense.Matrix) (values []float64, coefficients dense.Matrix, err error) {
-	n := a.Rows
-	scale, err := normaliseLower(ctx, a)
+	whole := phase(ctx, "eigendecomposition", a.Rows)
+	r, err := reduce(ctx, a, y, whole.part(0, 0.85))
 	if err != nil {
 		return nil, dense.Matrix{}, err
 	}
-	// The chase carries a few targets along. Many go quicker through its record.
-	var targets dense.Matrix
-	var sweeps chase
-	if y.Cols < manyTargets {
-		sweeps.carried = dense.New(y.Cols, (n+width+7)&^7|8) // an odd number of cache lines a row
-		targets = sweeps.carried.View(0, 0, y.Cols, n)
-	} else {
-		targets, sweeps.record = dense.New(y.Cols, n), a
+	return r.project(r.band, whole.part(0.85, 1))
+}
+
+// Reduction is a symmetric matrix A as QBQᵀ, with B a band, and some targets y. It costs about four
+// Cholesky factorisations, and gives the spectrum, or (A + μI)⁻¹y for many shifts μ.
+type Reduction struct {
+	reflections dense.Matrix // Q, above the diagonal
+	band        band         // B/scale
+	scale       float64
+	targets     dense.Matrix // yᵀQ
+}
+
+// Reduce reduces the symmetric matrix that has a's lower triangle. It overwrites a and keeps it, and leaves y alone.
+func Reduce(ctx context.Context, a, y dense.Matrix) (*Reduction, error) {
+	return reduce(ctx, a, y, phase(ctx, "reduction to a band", a.Rows))
+}
+
+func reduce(ctx context.Context, a, y dense.Matrix, report reporter) (r *Reduction, err error) {
+	r = &Reduction{reflections: a, targets: dense.New(y.Cols, a.Rows)}
+	if r.scale, err = normaliseLower(ctx, a); err != nil {
+		return nil, err
 	}
 	if y.Cols > 0 {
-		dense.Transpose(targets, y)
+		dense.Transpose(r.targets, y)
 	}
-	if sweeps.band, err = reduceToBand(a, targets, phase(ctx, n, 0, 0.85)); err != nil {
+	r.band, err = reduceToBand(a, r.targets, report)
+	return r, err
+}
+
+// Eigen is [Eigen] of the reduced matrix. It uses the reduction up.
+func (r *Reduction) Eigen(ctx context.Context) (values []float64, vectors dense.Matrix, err error) {
+	return r.eigen(phase(ctx, "eigenvectors", r.band.n))
+}
+
+// Project is [Project] of the reduced matrix and its targets.
+func (r *Reduction) Project(ctx context.Context) (values []float64, coefficients dense.Matrix, err error) {
+	return r.project(r.band.clone(), phase(ctx, "eigenvalues", r.band.n))
+}
+
+func (r *Reduction) eigen(report reporter) (values []float64, vectors dense.Matrix, err error) {
+	diagonal, offDiagonal, err := chase{band: r.band, record: r.reflections}.run(report.part(0, 0.04))
+	if err != nil {
 		return nil, dense.Matrix{}, err
 	}
-	diagonal, offDiagonal, err := sweeps.run(phase(ctx, n, 0.85, 0.94))
-	if err == nil && y.Cols >= manyTargets {
-		err = applyChaseReflections(targets, a, true, phase(ctx, n, 0.94, 0.95))
+	values, vectors, err = tridiagonalEigen(diagonal, offDiagonal, r.scale, report.part(0.04, 0.25))
+	if err != nil {
+		return nil, dense.Matrix{}, err
+	}
+	if err := applyChaseReflections(vectors, r.reflections, false, report.part(0.25, 0.64)); err != nil {
+		return nil, dense.Matrix{}, err
+	}
+	return values, vectors, applyBandReflections(vectors, r.reflections, false, report.part(0.64, 1))
+}
+
+const manyTargets = 20
+
+// project destroys b, which is the band or a copy of it.
+func (r *Reduction) project(b band, report reporter) (values []float64, coefficients dense.Matrix, err error) {
+	n, count := b.n, r.targets.Rows
+	// The chase carries a few targets along. Many go quicker through its record.
+	var targets dense.Matrix
+	sweeps := chase{band: b}
+	if count < manyTargets {
+		sweeps.carried = dense.New(count, (n+width+7)&^7|8) // an odd number of cache lines a row
+		targets = sweeps.carried.View(0, 0, count, n)
+	} else {
+		targets, sweeps.record = dense.New(count, n), r.reflections
+	}
+	dense.Copy(targets, r.targets)
+	diagonal, offDiagonal, err := sweeps.run(report.part(0, 0.6))
+	if err == nil && count >= manyTargets {
+		err = applyChaseReflections(targets, r.reflections, true, report.part(0.6, 0.7))
 	}
 	if err != nil {
 		return nil, dense.Matrix{}, err
 	}
-	return tridiagonalProject(diagonal, offDiagonal, scale, targets, phase(ctx, n, 0.95, 1))
+	return tridiagonalProject(diagonal, offDiagonal, r.scale, targets, report.part(0.7, 1))
 }
 
 // Doubles of scratch for each row, counted as if none were ever collected.
@@ -83,5 +120,5 @@ func EigenBytes(n int) float64 {
 // ProjectBytes returns the peak memory of Project on n rows and a y of so many
 // columns, the inputs included.
 func ProjectBytes(n, columns int) float64 {
-	return job.Doubles(n, n+4*columns+bandScratch+mergeScratch(n, columns+2)+divideScratch+backScratch)
+	return job.Doubles(n, n+5*columns+bandScratch+mergeScratch(n, columns+2)+divideScratch+backScratch)
 }

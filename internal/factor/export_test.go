@@ -8,7 +8,7 @@ import (
 
 // TridiagonalEigen is Eigen for a tridiagonal matrix. It leaves its arguments alone.
 func TridiagonalEigen(ctx context.Context, diagonal, offDiagonal []float64) (values []float64, vectors dense.Matrix, err error) {
-	return tridiagonalEigen(diagonal, offDiagonal, 1, phase(ctx, len(diagonal), 0, 1))
+	return tridiagonalEigen(diagonal, offDiagonal, 1, phase(ctx, "eigendecomposition", len(diagonal)))
 }
 
 // TridiagonalProject is Project for a tridiagonal matrix. It leaves its arguments alone.
@@ -16,5 +16,5 @@ func TridiagonalProject(ctx context.Context, diagonal, offDiagonal []float64, y 
 	if y.Cols == 0 {
 		y.Rows = len(diagonal)
 	}
-	return tridiagonalProject(diagonal, offDiagonal, 1, y.Transposed(), phase(ctx, len(diagonal), 0, 1))
+	return tridiagonalProject(diagonal, offDiagonal, 1, y.Transposed(), phase(ctx, "eigendecomposition", len(diagonal)))
 }

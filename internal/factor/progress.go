@@ -21,11 +21,14 @@ func unreported(int) error { return nil }
 // reporter hears the fraction done of one phase. Its error stops the work.
 type reporter func(fraction float64) error
 
-// phase returns the reporter of a phase that fills the given part of a decomposition of n rows.
-func phase(ctx context.Context, n int, from, to float64) reporter {
-	return func(fraction float64) error {
-		return progress(ctx, "eigendecomposition", n, from+fraction*(to-from))
-	}
+// phase returns the reporter of a task over n rows.
+func phase(ctx context.Context, task string, n int) reporter {
+	return func(fraction float64) error { return progress(ctx, task, n, fraction) }
+}
+
+// part returns the reporter of a step that fills the given part of the phase.
+func (r reporter) part(from, to float64) reporter {
+	return func(fraction float64) error { return r((1-fraction)*from + fraction*to) }
 }
 
 func share(part, all int) float64 { return float64(part) / float64(max(1, all)) }

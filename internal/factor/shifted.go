@@ -9,63 +9,52 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd"
 )
 
-// ShiftedSolver solves (a + λI)x = y for many λ at the cost of one reduction of
-// a to a band, which is that of about four Cholesky factorisations.
-type ShiftedSolver struct {
-	reflections dense.Matrix
-	band        band
-}
-
-// NewShiftedSolver reduces the symmetric matrix that has a's lower triangle. It overwrites a, and keeps it.
-func NewShiftedSolver(ctx context.Context, a dense.Matrix) (*ShiftedSolver, error) {
-	scale, err := normaliseLower(ctx, a)
-	if err != nil {
-		return nil, err
-	}
-	band, err := reduceToBand(a, dense.New(0, a.Rows), func(fraction float64) error {
-		return progress(ctx, "reduction to a band", a.Rows, fraction)
-	})
-	if err != nil {
-		return nil, err
-	}
-	simd.Scale(scale, band.data)
-	return &ShiftedSolver{a, band}, nil
+// NewShiftedSolver is [Reduce] with no targets.
+func NewShiftedSolver(ctx context.Context, a dense.Matrix) (*Reduction, error) {
+	return Reduce(ctx, a, dense.Matrix{})
 }
 
 var spareFactors, spareSides dense.Spare
 
-// Solve writes the solutions as rows: with C columns in y, those for
-// shifts[s] are rows sC to (s+1)C of x. Where a + λI is not positive
-// definite, definite[s] is false and the solution is zero.
-func (s *ShiftedSolver) Solve(ctx context.Context, x dense.Matrix, shifts []float64, y dense.Matrix) (definite []bool, err error) {
-	n, targets := y.Rows, y.Transposed()
-	cancelled := func(float64) error { return ctx.Err() }
-	if err := applyBandReflections(targets, s.reflections, true, cancelled); err != nil {
+// Solve writes (A + μI)⁻¹y as rows: with C columns in y, those for shifts[s] are rows sC to (s+1)C
+// of x. Where A + μI is not positive definite, definite[s] is false and the solution is zero.
+func (r *Reduction) Solve(ctx context.Context, x dense.Matrix, shifts []float64, y dense.Matrix) (definite []bool, err error) {
+	targets, cancelled := y.Transposed(), func(float64) error { return ctx.Err() }
+	if err := applyBandReflections(targets, r.reflections, true, cancelled); err != nil {
 		return nil, err
 	}
+	if definite, err = r.solveBand(ctx, x, shifts, targets, func(int, bandFactor) {}); err != nil {
+		return nil, err
+	}
+	return definite, applyBandReflections(x, r.reflections, false, cancelled)
+}
+
+// solveBand is Solve in the band's basis, with the targets in rows. It shows visit the factor for each shift that has one.
+func (r *Reduction) solveBand(ctx context.Context, x dense.Matrix, shifts []float64, targets dense.Matrix, visit func(s int, l bandFactor)) (definite []bool, err error) {
+	n, count, padded := r.band.n, targets.Rows, r.paddedRows()
 	definite = make([]bool, len(shifts))
-	padded := (n + simd.TileRows - 1) / simd.TileRows * simd.TileRows
-	err = parallel.Try(ctx, len(shifts), func(k int) error {
+	return definite, parallel.Try(ctx, len(shifts), func(s int) error {
 		room, release := spareFactors.Borrow(1, (width+padded)*factorStride)
 		defer release()
 		packed, release := spareSides.Borrow(1, padded*simd.TileCols)
 		defer release()
 		l := bandFactor(dense.Wrap(width+padded, factorStride, room.Data))
-		definite[k] = s.factorBand(shifts[k], l)
-		for c := 0; c < y.Cols; c += simd.TileCols {
-			sides := x.View(k*y.Cols+c, 0, min(simd.TileCols, y.Cols-c), n)
-			if definite[k] {
-				l.solve(sides, targets.View(c, 0, sides.Rows, n), dense.Wrap(padded, simd.TileCols, packed.Data))
-			} else {
-				sides.Clear()
-			}
+		if definite[s] = r.factorBand(shifts[s], l); !definite[s] {
+			x.View(s*count, 0, count, n).Clear()
+			return nil
 		}
+		for c := 0; c < count; c += simd.TileCols {
+			sides := x.View(s*count+c, 0, min(simd.TileCols, count-c), n)
+			l.solve(sides, targets.View(c, 0, sides.Rows, n), dense.Wrap(padded, simd.TileCols, packed.Data))
+		}
+		visit(s, l)
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return definite, applyBandReflections(x, s.reflections, false, cancelled)
+}
+
+// paddedRows returns the rows of the band in whole tiles.
+func (r *Reduction) paddedRows() int {
+	return (r.band.n + simd.TileRows - 1) / simd.TileRows * simd.TileRows
 }
 
 // bandFactor is a Cholesky factor, a column to a row, from the diagonal down. Zeros follow each column, and width
@@ -78,15 +67,16 @@ const factorStride = 2*width + 1
 func (l bandFactor) from(i, j int) []float64 { return l.Data[(width+j)*factorStride+i-j:] }
 
 // factorBand factors the band plus shift·I into l, a tile's height of columns at a time, or reports that it is not positive definite.
-func (s *ShiftedSolver) factorBand(shift float64, l bandFactor) bool {
+func (r *Reduction) factorBand(shift float64, l bandFactor) bool {
 	const across = factorStride - 1
 	clear(l.Data[:width*factorStride])
 	for first := 0; first < l.Rows-width; first += simd.TileRows {
 		end := first + simd.TileRows
 		clear(l.from(first, first)[:simd.TileRows*factorStride])
 		for j := first; j < end; j++ {
-			if column := l.from(j, j); j < s.band.n {
-				copy(column[:width+1], s.band.from(j, j))
+			if column := l.from(j, j); j < r.band.n {
+				copy(column[:width+1], r.band.from(j, j))
+				simd.Scale(r.scale, column[:width+1])
 				column[0] += shift
 			} else {
 				column[0] = 1

@@ -1,0 +1,94 @@
+package factor
+
+import (
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/parallel"
+)
+
+// reflectionBlock is I − uᵀv, the product of some of the band's reflections. It acts on the entries from the given one.
+type reflectionBlock struct {
+	u, v dense.Matrix
+	from int
+}
+
+var spareReflections dense.Spare
+
+// eachReflectionBlock hands apply the reflections that reduceToBand left in a, so many at a time, from the last
+// block to the first unless forward. Each block is gathered while the one before it is applied.
+func eachReflectionBlock(a dense.Matrix, size int, forward bool, apply func(b reflectionBlock) error) (err error) {
+	n := a.Rows
+	count := (n - 1) / width * width
+	if count <= 0 {
+		return nil
+	}
+	room, release := spareReflections.Borrow(4*size, n)
+	defer release()
+	s, blocks := dense.New(size, size), (count+size-1)/size
+	gather := func(step int) reflectionBlock {
+		if step == blocks {
+			return reflectionBlock{}
+		}
+		first := (blocks - 1 - step) * size
+		if forward {
+			first = step * size
+		}
+		rows, from, at := min(size, count-first), first+width, step%2*2*size
+		u, v := room.View(at, 0, rows, n-from), room.View(at+size, 0, rows, n-from)
+		dense.Copy(v, a.View(first, from, rows, n-from))
+		for i := range rows {
+			clear(v.Row(i)[:min(i, v.Cols)])
+		}
+		accumulate(u, v, s.View(0, 0, rows, rows))
+		return reflectionBlock{u, v, from}
+	}
+	next := gather(0)
+	for step := 0; step < blocks && err == nil; step++ {
+		block := next
+		parallel.Do(func() { err = apply(block) }, func() { next = gather(step + 1) })
+	}
+	return err
+}
+
+// applyBandReflections sets x = xQᵀ for the Q that reduceToBand left in a,
+// which takes rows from the band's basis back to the matrix's; or, if forward, x = xQ.
+func applyBandReflections(x, a dense.Matrix, forward bool, report reporter) error {
+	const batch = 4096 // rows of x between reports
+	n, size := a.Rows, width*min(4, 1+x.Rows/768)
+	scratch := dense.New(min(batch, x.Rows), size)
+	return eachReflectionBlock(a, size, forward, func(b reflectionBlock) error {
+		if !forward {
+			b.u, b.v = b.v, b.u
+		}
+		for i := 0; i < x.Rows; i += batch {
+			height := min(batch, x.Rows-i)
+			reflectRows(x.View(i, b.from, height, n-b.from), b.u, b.v, scratch.View(0, 0, height, b.v.Rows))
+			if err := report(square(n+width-b.from, n)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// formBasis returns the Qᵀ of reduceToBand. It is applyBandReflections on the identity, in 4n³/3 flops
+// and not 2n³: before each block, x is still the identity outside the corner that the later blocks filled.
+func formBasis(a dense.Matrix, report reporter) (dense.Matrix, error) {
+	n, size := a.Rows, width*min(5, 1+a.Rows/768)
+	x, scratch := dense.New(n, n), dense.New(n, size)
+	for i := range min(width, n) {
+		x.Set(i, i, 1)
+	}
+	filled := 0
+	return x, eachReflectionBlock(a, size, false, func(b reflectionBlock) error {
+		m, rank := n-b.from, b.v.Rows
+		added, dots := m-filled, scratch.View(0, 0, m, rank)
+		dense.Transpose(dots.View(0, 0, added, rank), b.v.View(0, 0, rank, added))
+		dense.Mul(dots.View(added, 0, filled, rank), 1, x.View(n-filled, n-filled, filled, filled), b.v.View(0, added, rank, filled).T(), 0)
+		dense.Mul(x.View(b.from, b.from, m, m), -1, dots, b.u, 1)
+		for i := b.from; i < n-filled; i++ {
+			x.Row(i)[i]++
+		}
+		filled = m
+		return report(cube(m+width, n))
+	})
+}
