@@ -14,6 +14,11 @@ func Distances(ctx context.Context, x schemas.Matrix) (schemas.Matrix, error) {
 	return evaluate(ctx, euclidean, x, x, true)
 }
 
+// DistancesL1 is Distances by ‖x−x′‖₁, which the laplace-l1 kernel takes.
+func DistancesL1(ctx context.Context, x schemas.Matrix) (schemas.Matrix, error) {
+	return evaluate(ctx, manhattan, x, x, true)
+}
+
 // DistancesBetween is Distances from each row of a to each row of b, which have as many features.
 func DistancesBetween(ctx context.Context, a, b schemas.Matrix) (schemas.Matrix, error) {
 	return evaluate(ctx, euclidean, a, b, false)
@@ -33,6 +38,9 @@ const near = 0x1p-8
 // squaredDistances hands ‖x−x′‖² for every pair to then. It takes
 // ‖x‖² + ‖x′‖² − 2x·x′, which is quickest, except where that cancels.
 func (p pairs) squaredDistances(ctx context.Context, then finish) error {
+	if p.single() {
+		p.a.squares, p.b.squares = p.a.centred, p.b.centred
+	}
 	direct := func(i, j int) float64 { return simd.SquaredDistance(1, p.a.Row(i), 1, p.b.Row(j)) }
 	if p.oftenCancels(func(i, j int) bool { return direct(i, j) < near*(p.a.squares[i]+p.b.squares[j]) }) {
 		return p.sums(ctx, simd.SquaredTile, then)
@@ -49,10 +57,13 @@ func (p pairs) squaredDistances(ctx context.Context, then finish) error {
 	})
 }
 
+// With so few features, subtracting them costs no more than the rest of the work.
+const fewFeatures = 16
+
 // oftenCancels reports whether to subtract features throughout, which takes up
 // to twice as long as multiplying them, or only for each pair that cancels.
 func (p pairs) oftenCancels(cancels func(i, j int) bool) bool {
-	const fewFeatures, sample = 16, 128
+	const sample = 128
 	if p.a.Cols <= fewFeatures {
 		return true
 	}

@@ -31,7 +31,7 @@ func Gram(ctx context.Context, data schemas.Dataset, options Options) (schemas.G
 	gram := schemas.Gram{Points: data.Points, K: k, History: data.History.Then(step)}
 	if gram.MeanDiagonal() < smallestSquare {
 		return schemas.Gram{}, fmt.Errorf("the %s kernel is zero, or too near it to compute with, on every training row; "+
-			"check the features' scale and the kernel's options", kernel.name)
+			"check the features' scale and the kernel's options", kernel.Name())
 	}
 	return gram, nil
 }

@@ -35,19 +35,19 @@ func medianDistance(ctx context.Context, x dense.Matrix, rows []int, l1 bool) (f
 	err = parallel.Try(ctx, len(groups), func(g int) error {
 		room, n := spaces.Get().(*space), len(groups[g])
 		defer spaces.Put(room)
-		group := points{x.View(0, 0, n, x.Cols), all.squares[:n]}
+		group := all.part(0, n)
 		if len(groups) > 1 || rows[len(rows)-1] >= len(rows) { // they are not simply the first rows
 			if room.rows.Empty() {
 				room.rows = dense.New(size, x.Cols)
 			}
-			group = points{room.rows.View(0, 0, n, x.Cols), make([]float64, n)}
+			group = points{Matrix: room.rows.View(0, 0, n, x.Cols), squares: make([]float64, n)}
 			for i, row := range groups[g] {
 				copy(group.Row(i), x.Row(row))
 				group.squares[i] = all.squares[row]
 			}
 		}
 		d, distances := room.distances.View(0, 0, n, n), found.Row(g)[:0]
-		err := metric(ctx, pairs{group, group, d, true})
+		err := metric(ctx, pairs{a: group, b: group, out: d, symmetric: true})
 		for i := range n {
 			distances = append(distances, d.Row(i)[:i]...)
 		}

@@ -53,7 +53,7 @@ func (n network) trace(x points) ([]layer, error) {
 				at.weights[i], at.bias[i] = passed/at.length[i], n.bias/at.length[i]
 			}
 			if s = at.length[i] * at.length[i]; overflows(s) {
-				return nil, fmt.Errorf("row %d: the network's kernel overflows; lower `WeightStd`, `BiasStd` or `HiddenLayers`, or rescale the features", i+1)
+				return nil, fmt.Errorf("row %d: the network's kernel overflows; lower `WeightStd`, `BiasStd` or `HiddenLayers`, or rescale the features", x.first+i+1)
 			}
 			s = n.activate(s)
 		}

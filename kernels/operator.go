@@ -1,14 +1,19 @@
 package kernels
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
 // Operator is a kernel's matrix K on some points, whether or not it is stored. [Dense] and [Kernel.On] make one.
 // Lists of points hold their numbers, from 0, and nil stands for all of them in order.
+// A mistake in making an operator is reported when it is used.
 type Operator interface {
 	// Len returns the number of points.
 	Len() int
@@ -25,7 +30,92 @@ type Operator interface {
 }
 
 // Dense returns the operator of a square matrix, which it shares.
-func Dense(k schemas.Matrix) Operator { return stored{k} }
+func Dense(k schemas.Matrix) Operator {
+	if err := schemas.CheckMatrix(k); err != nil {
+		return checked{err: fmt.Errorf("the kernel's matrix: %w", err)}
+	}
+	if k.Rows != k.Cols {
+		return checked{err: fmt.Errorf("the kernel's matrix has %d rows and %d columns, so it is not square", k.Rows, k.Cols)}
+	}
+	return checked{inner: stored{k}}
+}
+
+// On returns the kernel's operator on the rows of x, which it shares. Entries are evaluated as they are asked for.
+func (k Kernel) On(x schemas.Matrix) Operator { return checked{evaluated{k, x}, checkFeatures(x)} }
+
+// checked keeps a caller's mistakes from an operator.
+type checked struct {
+	inner Operator
+	err   error
+}
+
+func (c checked) Len() int {
+	if c.err != nil {
+		return 0
+	}
+	return c.inner.Len()
+}
+
+func (c checked) check(rows []int) error {
+	for _, row := range rows {
+		if c.err == nil && (row < 0 || row >= c.Len()) {
+			return fmt.Errorf("there is no point %d among the %d, which count from 0", row, c.Len())
+		}
+	}
+	return c.err
+}
+
+func (c checked) Diagonal(ctx context.Context) ([]float64, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	return c.inner.Diagonal(ctx)
+}
+
+func (c checked) Square(ctx context.Context, rows []int) (schemas.Matrix, error) {
+	if err := c.check(rows); err != nil {
+		return dense.Matrix{}, err
+	}
+	return c.inner.Square(ctx, rows)
+}
+
+func (c checked) Block(ctx context.Context, rows, cols []int) (schemas.Matrix, error) {
+	if err := cmp.Or(c.check(rows), c.check(cols)); err != nil {
+		return dense.Matrix{}, err
+	}
+	return c.inner.Block(ctx, rows, cols)
+}
+
+func (c checked) Product(ctx context.Context, weights schemas.Matrix, rows []int) (schemas.Matrix, error) {
+	count := len(rows)
+	if rows == nil {
+		count = c.Len()
+	}
+	if err := cmp.Or(c.check(rows), checkWeights(weights, count)); err != nil {
+		return dense.Matrix{}, err
+	}
+	if weights.Empty() {
+		return dense.New(weights.Rows, c.Len()), nil
+	}
+	return c.inner.Product(ctx, weights, rows)
+}
+
+func checkWeights(weights dense.Matrix, points int) error {
+	if err := schemas.CheckMatrix(weights); err != nil {
+		return fmt.Errorf("the matrix of weights: %w", err)
+	}
+	if weights.Cols != points {
+		return fmt.Errorf("each row of weights has %d numbers, for %d points", weights.Cols, points)
+	}
+	return nil
+}
+
+func (c checked) Take(rows []int) Operator {
+	if err := c.check(rows); err != nil || rows == nil {
+		return checked{c.inner, err}
+	}
+	return checked{inner: c.inner.Take(rows)}
+}
 
 type stored struct{ k dense.Matrix }
 
@@ -59,9 +149,6 @@ func (s stored) Product(ctx context.Context, weights schemas.Matrix, rows []int)
 
 func (s stored) Take(rows []int) Operator { return stored{s.k.Take(rows, rows)} }
 
-// On returns the kernel's operator on the rows of x, which it shares. Entries are evaluated as they are asked for.
-func (k Kernel) On(x schemas.Matrix) Operator { return evaluated{k, x} }
-
 type evaluated struct {
 	kernel Kernel
 	x      dense.Matrix
@@ -77,18 +164,25 @@ func (e evaluated) features(rows []int) dense.Matrix {
 }
 
 func (e evaluated) Diagonal(ctx context.Context) ([]float64, error) {
-	const batch = 32
-	diagonal := make([]float64, e.x.Rows)
-	for first := 0; first < e.x.Rows; first += batch {
-		k, err := e.kernel.Matrix(ctx, e.x.View(first, 0, min(batch, e.x.Rows-first), e.x.Cols))
-		if err != nil {
-			return nil, err
-		}
-		for i := range k.Rows {
-			diagonal[first+i] = k.At(i, i)
-		}
+	const batch = 8
+	all, err := newPoints(e.x)
+	if err != nil {
+		return nil, err
 	}
-	return diagonal, nil
+	diagonal := make([]float64, e.x.Rows)
+	if _, ok := e.kernel.form.(radial); ok {
+		simd.Affine(diagonal, 0, diagonal, 1)
+		return diagonal, ctx.Err()
+	}
+	return diagonal, parallel.Try(ctx, (e.x.Rows+batch-1)/batch, func(b int) error {
+		part := all.part(b*batch, min(batch, e.x.Rows-b*batch))
+		k := dense.New(part.Rows, part.Rows)
+		err := e.kernel.fill(ctx, pairs{a: part, b: part, out: k, serial: true})
+		for i := range k.Rows {
+			diagonal[part.first+i] = k.At(i, i)
+		}
+		return err
+	})
 }
 
 func (e evaluated) Square(ctx context.Context, rows []int) (schemas.Matrix, error) {
@@ -100,17 +194,7 @@ func (e evaluated) Block(ctx context.Context, rows, cols []int) (schemas.Matrix,
 }
 
 func (e evaluated) Product(ctx context.Context, weights schemas.Matrix, rows []int) (schemas.Matrix, error) {
-	const batch = 1024
-	trained, product := e.features(rows), dense.New(weights.Rows, e.x.Rows)
-	for first := 0; first < e.x.Rows; first += batch {
-		count := min(batch, e.x.Rows-first)
-		k, err := e.kernel.Between(ctx, trained, e.x.View(first, 0, count, e.x.Cols))
-		if err != nil {
-			return dense.Matrix{}, err
-		}
-		dense.Mul(product.View(0, first, product.Rows, count), 1, weights, k, 0)
-	}
-	return product, nil
+	return e.kernel.Product(ctx, weights, e.features(rows), e.x)
 }
 
 func (e evaluated) Take(rows []int) Operator { return evaluated{e.kernel, e.features(rows)} }

@@ -21,25 +21,27 @@ type Options struct {
 	//	matern52    (1 + z + z²/3) exp(−z), z = √5 r/σ
 	//	linear      x·x′/D
 	//	poly        (γ x·x′ + c)ⁿ
+	//	cosine      x·x′/‖x‖‖x′‖
+	//	tanimoto    x·x′/(x·x + x′·x′ − x·x′)
 	//	ntk, nngp   those of an infinitely wide, fully connected network
 	//	fourier     Σ cos nπ(x−x′) for n = 1…Modes, on one feature
-	Kernel    string
-	Bandwidth Bandwidth
+	Kernel    string    `json:"name,omitzero"`
+	Bandwidth Bandwidth `json:"bandwidth,omitzero"`
 	// Gamma is scikit-learn's γ: 1/2σ² for rbf and 1/σ for the Laplace kernels,
 	// in place of Bandwidth. For poly it defaults to 1/D.
-	Gamma        *float64
-	Degree       *int     // default 3
-	Coef0        *float64 // default 1
-	HiddenLayers *int     // default 2
-	Activation   string   // relu, the default, or erf
-	WeightStd    *float64 // default 1
-	BiasStd      *float64 // default 0
-	Modes        *int     // default 10
+	Gamma        *float64 `json:"gamma,omitzero"`
+	Degree       *int     `json:"degree,omitzero"`        // default 3
+	Coef0        *float64 `json:"coef0,omitzero"`         // default 1
+	HiddenLayers *int     `json:"hidden_layers,omitzero"` // default 2
+	Activation   string   `json:"activation,omitzero"`    // relu, the default, or erf
+	WeightStd    *float64 `json:"weight_std,omitzero"`    // default 1
+	BiasStd      *float64 `json:"bias_std,omitzero"`      // default 0
+	Modes        *int     `json:"modes,omitzero"`         // default 10
 }
 
 // Names lists the kernels, the default first.
 func Names() []string {
-	return []string{"laplace", "laplace-l1", "rbf", "matern32", "matern52", "linear", "poly", "ntk", "nngp", "fourier"}
+	return []string{"laplace", "laplace-l1", "rbf", "matern32", "matern52", "linear", "poly", "cosine", "tanimoto", "ntk", "nngp", "fourier"}
 }
 
 func (o Options) name() string { return cmp.Or(o.Kernel, Names()[0]) }
@@ -111,4 +113,16 @@ func (b *Bandwidth) UnmarshalText(text []byte) error {
 	}
 	*b = Bandwidth{value, ofMedian}
 	return nil
+}
+
+// MarshalText writes what UnmarshalText reads, with every digit.
+func (b Bandwidth) MarshalText() ([]byte, error) {
+	if b == (Bandwidth{}) {
+		return []byte("median"), nil
+	}
+	text := strconv.AppendFloat(nil, b.Value, 'g', -1, 64)
+	if b.OfMedian {
+		text = append(text, 'x')
+	}
+	return text, nil
 }

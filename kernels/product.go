@@ -22,6 +22,35 @@ func (linear) fill(ctx context.Context, p pairs) error {
 	return p.products(ctx, func(run []float64, _, _ int) { simd.Scale(1/float64(p.a.Cols), run) })
 }
 
+// cosine is x·x′/‖x‖‖x′‖, and 0 beside a row of zeros.
+type cosine struct{}
+
+func (cosine) record(*schemas.Step) string { return "" }
+
+func (cosine) fill(ctx context.Context, p pairs) error {
+	overA, overB := inverseLengths(p.a), inverseLengths(p.b)
+	return p.products(ctx, func(run []float64, i, j int) { simd.Multiply(overA[i], overB[j:][:len(run)], run) })
+}
+
+// tanimoto is x·x′/(x·x + x′·x′ − x·x′), and 1 between two rows of zeros.
+// On bits it is the share of those set in either row that are set in both.
+type tanimoto struct{}
+
+func (tanimoto) record(*schemas.Step) string { return "" }
+
+func (tanimoto) fill(ctx context.Context, p pairs) error {
+	return p.products(ctx, func(run []float64, i, j int) {
+		own := p.a.squares[i]
+		for k, other := range p.b.squares[j:][:len(run)] {
+			if union := own + other - run[k]; union > 0 {
+				run[k] /= union
+			} else {
+				run[k] = 1
+			}
+		}
+	})
+}
+
 // polynomial is (γ x·x′ + c)ⁿ.
 type polynomial struct {
 	gamma, coef0 float64
@@ -39,7 +68,7 @@ func (f polynomial) fill(ctx context.Context, p pairs) error {
 	for _, side := range []points{p.a, p.b} { // no value passes the largest on the diagonal
 		for i, square := range side.squares {
 			if overflows(math.Pow(f.gamma*square+f.coef0, float64(f.degree))) {
-				return fmt.Errorf("row %d: the poly kernel overflows; lower `Degree` or `Gamma`, or rescale the features", i+1)
+				return fmt.Errorf("row %d: the poly kernel overflows; lower `Degree` or `Gamma`, or rescale the features", side.first+i+1)
 			}
 		}
 	}
@@ -73,12 +102,14 @@ func (f fourier) fill(ctx context.Context, p pairs) error {
 	if p.a.Cols != 1 {
 		return fmt.Errorf("the fourier kernel takes one feature, and the points have %d; pick one with \"krr ingest `Features`\"", p.a.Cols)
 	}
-	if err := job.Admit(ctx, job.Need{
-		Task:   fmt.Sprintf("the fourier kernel of %d modes", f.modes),
-		Bytes:  job.Doubles(p.a.Rows, p.b.Rows) + 2*job.Doubles(p.a.Rows+p.b.Rows, f.modes),
-		Remedy: "try fewer `Modes`",
-	}); err != nil {
-		return err
+	if !p.serial {
+		if err := job.Admit(ctx, job.Need{
+			Task:   fmt.Sprintf("the fourier kernel of %d modes", f.modes),
+			Bytes:  job.Doubles(p.a.Rows, p.b.Rows) + 2*job.Doubles(p.a.Rows+p.b.Rows, f.modes),
+			Remedy: "try fewer `Modes`",
+		}); err != nil {
+			return err
+		}
 	}
 	waves := p
 	waves.a, waves.b, _ = both(p.symmetric, p.a, p.b, f.waves)

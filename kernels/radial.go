@@ -3,10 +3,13 @@ package kernels
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
+	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -56,21 +59,51 @@ func (r radial) record(step *schemas.Step) string {
 }
 
 func (r radial) fill(ctx context.Context, p pairs) error {
-	rate := -1 / r.bandwidth
-	switch r.name {
-	case "laplace-l1":
-		return p.sums(ctx, simd.AbsoluteTile, func(run []float64, _, _ int) { decay(rate, run) })
-	case "rbf":
-		return p.squaredDistances(ctx, func(run []float64, _, _ int) { decay(-rate*rate/2, run) })
-	case "matern32":
-		return p.squaredDistances(ctx, matern(math.Sqrt(3)*rate, 0))
-	case "matern52":
-		return p.squaredDistances(ctx, matern(math.Sqrt(5)*rate, 1.0/3))
+	if r.name == "laplace-l1" {
+		return p.sums(ctx, simd.AbsoluteTile, func(run []float64, _, _ int) { r.profile(run) })
 	}
 	return p.squaredDistances(ctx, func(run []float64, _, _ int) {
-		simd.Sqrt(run)
-		decay(rate, run)
+		if r.name != "rbf" {
+			simd.Sqrt(run)
+		}
+		r.profile(run)
 	})
+}
+
+// OfDistances sets each entry of dst to a radial kernel's value at the same entry of distances, which may be dst.
+// So one call of [Distances], or [DistancesL1] for laplace-l1, serves every radial kernel and bandwidth.
+func (k Kernel) OfDistances(ctx context.Context, dst, distances schemas.Matrix) error {
+	r, ok := k.form.(radial)
+	if !ok {
+		return fmt.Errorf("the kernel %q is not a function of distance", k.Name())
+	}
+	if schemas.CheckMatrix(dst) != nil || schemas.CheckMatrix(distances) != nil || dst.Rows != distances.Rows || dst.Cols != distances.Cols {
+		return errors.New("the distances and the kernel's values need well-formed matrices of one shape")
+	}
+	return parallel.TryRows(ctx, dst.Rows, dst.Cols, func(i int) {
+		copy(dst.Row(i), distances.Row(i))
+		for run := range slices.Chunk(dst.Row(i), maxRun) {
+			if r.name == "rbf" {
+				simd.Multiply(1, run, run)
+			}
+			r.profile(run)
+		}
+	})
+}
+
+// profile turns a run of distances, squared for rbf, into the kernel's values.
+func (r radial) profile(run []float64) {
+	rate := -1 / r.bandwidth
+	switch r.name {
+	case "rbf":
+		decay(-rate*rate/2, run)
+	case "matern32":
+		matern(math.Sqrt(3)*rate, 0, run)
+	case "matern52":
+		matern(math.Sqrt(5)*rate, 1.0/3, run)
+	default:
+		decay(rate, run)
+	}
 }
 
 // decay sets each x to exp(rate·x).
@@ -79,20 +112,17 @@ func decay(rate float64, run []float64) {
 	simd.Exp(run)
 }
 
-// matern turns r² into (1 + z + quadratic·z²) exp(−z), with z = −rate·r.
-func matern(rate, quadratic float64) finish {
-	return func(run []float64, _, _ int) {
-		space := scratches.Get().(*scratch)
-		defer scratches.Put(space)
-		simd.Sqrt(run)
-		simd.Scale(rate, run) // −z
-		factor := space[0][:len(run)]
-		simd.Affine(factor, quadratic, run, -1)
-		simd.Multiply(1, run, factor)
-		simd.Affine(factor, 1, factor, 1)
-		simd.Exp(run)
-		simd.Multiply(1, factor, run)
-	}
+// matern sets each r to (1 + z + quadratic·z²) exp(−z), with z = −rate·r.
+func matern(rate, quadratic float64, run []float64) {
+	space := scratches.Get().(*scratch)
+	defer scratches.Put(space)
+	simd.Scale(rate, run) // −z
+	factor := space[0][:len(run)]
+	simd.Affine(factor, quadratic, run, -1)
+	simd.Multiply(1, run, factor)
+	simd.Affine(factor, 1, factor, 1)
+	simd.Exp(run)
+	simd.Multiply(1, factor, run)
 }
 
 // scratch is room for a few runs.

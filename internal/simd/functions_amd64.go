@@ -15,3 +15,13 @@ func functionsFor(p Path) functions {
 	}
 	return plainFunctions
 }
+
+func singlesFor(p Path) singles {
+	switch p {
+	case AVX512:
+		return singles{singleTileAVX512, widenAVX512, narrowAVX512, bothWaysAVX512}
+	case AVX2:
+		return singles{singleTileAVX2, widenAVX2, narrowAVX2, bothWaysAVX2}
+	}
+	return singles{}
+}

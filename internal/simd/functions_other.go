@@ -3,3 +3,5 @@
 package simd
 
 func functionsFor(Path) functions { return plainFunctions }
+
+func singlesFor(Path) singles { return singles{} }

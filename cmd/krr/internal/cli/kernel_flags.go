@@ -6,7 +6,7 @@ import (
 
 // kernelFlags are kernels.Options, for every command that makes a kernel.
 type kernelFlags struct {
-	Kernel       string            `group:"Kernel" placeholder:"laplace" help:"laplace, laplace-l1, rbf, matern32, matern52, linear, poly, ntk, nngp or fourier."`
+	Kernel       string            `group:"Kernel" placeholder:"laplace" help:"laplace, laplace-l1, rbf, matern32, matern52, linear, poly, cosine, tanimoto, ntk, nngp or fourier."`
 	Bandwidth    kernels.Bandwidth `group:"Kernel" placeholder:"median" help:"A length, or a multiple such as 0.5x of the median distance between training rows."`
 	Gamma        *float64          `group:"Kernel" placeholder:"X" help:"scikit-learn's gamma, in place of --bandwidth. For poly it defaults to 1/features."`
 	Degree       *int              `group:"Kernel" placeholder:"3" help:"For poly: the power."`

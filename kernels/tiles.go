@@ -1,0 +1,71 @@
+package kernels
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+var spareTiles dense.Spare
+
+// Product returns weights · K(a, b), a tile of K at a time. With a row of weights
+// for each output and the training points in a, that is a fit's predictions at b.
+func (k Kernel) Product(ctx context.Context, weights, a, b schemas.Matrix) (schemas.Matrix, error) {
+	const height, width = 384, 240
+	p, err := newPairs(a, b, false)
+	if err := cmp.Or(err, checkWeights(weights, a.Rows)); err != nil {
+		return dense.Matrix{}, err
+	}
+	product := dense.New(weights.Rows, b.Rows)
+	var done atomic.Int64
+	return product, parallel.Try(ctx, (b.Rows+width-1)/width, func(band int) error {
+		cols := p.b.part(band*width, min(width, b.Rows-band*width))
+		space, release := spareTiles.Borrow(height, width)
+		defer release()
+		for from := 0; from < a.Rows; from += height {
+			rows := p.a.part(from, min(height, a.Rows-from))
+			tile := space.View(0, 0, rows.Rows, cols.Rows)
+			if err := cmp.Or(k.fill(ctx, pairs{a: rows, b: cols, out: tile, serial: true}), ctx.Err()); err != nil {
+				return err
+			}
+			dense.PairSerial(product.View(0, cols.first, product.Rows, cols.Rows), weights.View(0, from, weights.Rows, rows.Rows), tile, 1, simd.Tile, nil)
+		}
+		return job.Progress(ctx, "predictions", float64(done.Add(int64(cols.Rows)))/float64(b.Rows))
+	})
+}
+
+// Tiles returns a function that sets out to the block of the kernel's matrix on x whose first entry is (row, col).
+// It works on the calling thread, and many may call it at once. If single, the products of features may be taken in
+// single precision, which is twice as quick, in blocks whose place and sides are multiples of 48.
+func (k Kernel) Tiles(x schemas.Matrix, single bool) (func(out schemas.Matrix, row, col int) error, error) {
+	p, err := newPairs(x, x, true)
+	if err != nil {
+		return nil, err
+	}
+	all := p.a
+	if single && simd.HasPanels() && x.Rows > 0 && x.Cols > fewFeatures && k.Name() != "laplace-l1" {
+		origin := make([]float64, x.Cols)
+		if _, ok := k.form.(radial); ok { // distances lose fewest digits about the mean
+			for i := range x.Rows {
+				simd.Axpy(1/float64(x.Rows), x.Row(i), origin)
+			}
+		}
+		if panels, squares := dense.NewPanels(x, origin); slices.Max(squares) > 1e-20 && slices.Max(squares) < 1e30 {
+			all.panels, all.centred = panels, squares
+		}
+	}
+	return func(out schemas.Matrix, row, col int) error {
+		if schemas.CheckMatrix(out) != nil || out.Empty() || min(row, col) < 0 || max(row+out.Rows, col+out.Cols) > x.Rows {
+			return fmt.Errorf("the matrix of %d points has no block of %d rows and %d columns at (%d, %d)", x.Rows, out.Rows, out.Cols, row, col)
+		}
+		return k.fill(context.Background(), pairs{a: all.part(row, out.Rows), b: all.part(col, out.Cols), out: out, serial: true})
+	}, nil
+}
