@@ -1,0 +1,91 @@
+package iterative
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/krr-toolkit/krr/internal/factor"
+	"github.com/krr-toolkit/krr/internal/job"
+)
+
+// The rank of the preconditioner grows while the solver fails to converge. These bound
+// the ranks and the factorisations that it tries, and so the time that it takes to give up.
+const rankGrowth, maxRank, maxDirect = 3, 8000, 32000
+
+// usualSteps is about the number of products with K that a fit takes.
+const usualSteps = 30
+
+// shape is what the cost of a system depends on.
+type shape struct{ points, features, outputs int }
+
+var rankFactor = 5.0
+
+func (s shape) firstRank() int {
+	return max(1, min(int(rankFactor*math.Sqrt(float64(s.points))), s.points/4, 2000))
+}
+
+func (s shape) entries() float64 { return float64(s.points) * float64(s.points) / 2 }
+
+// kernelFlops is the cost of one evaluation of the triangle. An exponential and a root take about as long as 100 flops.
+func (s shape) kernelFlops() float64 { return s.entries() * float64(2*s.features+100) }
+
+// stepFlops is the cost of a product with the kept triangle. Reading an entry takes about as long as 20 flops.
+func (s shape) stepFlops() float64 { return s.entries() * float64(4*s.outputs+20) }
+
+func (s shape) preconditionerFlops(rank int) float64 {
+	return 2 * float64(s.points) * float64(rank) * float64(rank+s.features+clusterSize)
+}
+
+// patience returns the steps that cost as much as the next method, or as many as are worth trying if there is none.
+func (s shape) patience(rank int) int {
+	next := rankGrowth * rank
+	if next > maxRank && s.points > maxDirect {
+		return 200
+	}
+	return int(min(max(s.preconditionerFlops(min(next, s.points/2))/s.stepFlops(), 40), 200))
+}
+
+// iterativeBytes is the memory of conjugate gradients, beside the points and the tiles that are kept.
+func (s shape) iterativeBytes(rank int) float64 {
+	n, threads := s.points+side, runtime.GOMAXPROCS(0)
+	preconditioner := job.Doubles(n, rank+min(n, clusterSize)) + job.Doubles(rank, rank+s.features)
+	vectors := job.Doubles(n, s.outputs) * (7 + 4*float64(rank)/float64(clusterSize))
+	scratch := float64(threads) * (job.Doubles(clusterSize, s.features+side) + job.Doubles(side, 4*side))
+	return preconditioner + vectors + scratch + job.Doubles(n, s.features)/2 + job.Doubles(n, 16)
+}
+
+// directBytes is the memory of a factorisation, which may have to be by eigenvectors unless the ridge is clear of rounding.
+func (s shape) directBytes(clear bool) float64 {
+	bytes := job.Doubles(s.points, s.points+4*s.outputs+16)
+	if !clear {
+		bytes += factor.EigenBytes(s.points)
+	}
+	return bytes
+}
+
+// Need returns the least memory in which Predict can work, the inputs included, and roughly its arithmetic if all of K is kept.
+func Need(points, features, outputs, tests int) job.Need {
+	s := shape{points, features, outputs}
+	need := job.Need{
+		Task:   fmt.Sprintf("a fit to %s rows", humanize.Comma(int64(points))),
+		Bytes:  s.iterativeBytes(s.firstRank()),
+		Flops:  s.preconditionerFlops(s.firstRank()) + usualSteps*s.stepFlops(),
+		Remedy: "try `Subsample` N for fewer rows",
+	}
+	if points <= directSize {
+		need.Bytes, need.Flops = min(need.Bytes, s.directBytes(true)), math.Pow(float64(points), 3)/3
+	}
+	need.Bytes += job.Doubles(points+tests, features+2*outputs)
+	need.Flops += s.kernelFlops() + 2*float64(points)*float64(tests)*float64(features+50)
+	return need
+}
+
+// Flops returns roughly the arithmetic of a fit in that much memory, in which some of K may have to be evaluated at every step.
+func Flops(points, features, outputs int, memory float64) float64 {
+	s, need := shape{points, features, outputs}, Need(points, features, outputs, 0)
+	kept := min(max(0, memory-need.Bytes)/(4*s.entries()), 1)
+	return need.Flops + (1-kept)*usualSteps*s.kernelFlops()
+}
