@@ -4,9 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unsafe"
 
-	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 )
 
@@ -41,15 +39,13 @@ func columnOf[R any](rows []R, field reflect.StructField) Column {
 	}
 	switch kind {
 	case reflect.Float64:
-		c.Type, c.Floats = Float, fieldOf(rows, field, dense.New(1, len(rows)).Data, c.Null, same[float64])
-	case reflect.Int:
-		c.Type, c.Ints = Int, fieldOf(rows, field, make([]int64, len(rows)), c.Null, func(v int) int64 { return int64(v) })
-	case reflect.Int64:
-		c.Type, c.Ints = Int, fieldOf(rows, field, make([]int64, len(rows)), c.Null, same[int64])
+		c.Type, c.Floats = Float, fieldOf(rows, field, c.Null, reflect.Value.Float)
+	case reflect.Int, reflect.Int64:
+		c.Type, c.Ints = Int, fieldOf(rows, field, c.Null, reflect.Value.Int)
 	case reflect.Bool:
-		c.Type, c.Bools = Bool, fieldOf(rows, field, make([]bool, len(rows)), c.Null, same[bool])
+		c.Type, c.Bools = Bool, fieldOf(rows, field, c.Null, reflect.Value.Bool)
 	case reflect.String:
-		c.Type, c.Texts = Text, fieldOf(rows, field, make([]string, len(rows)), c.Null, same[string])
+		c.Type, c.Texts = Text, fieldOf(rows, field, c.Null, reflect.Value.String)
 	default:
 		panic("schemas: no column holds a " + field.Type.String())
 	}
@@ -67,23 +63,13 @@ func columnOf[R any](rows []R, field reflect.StructField) Column {
 	return c
 }
 
-func same[T any](v T) T { return v }
-
-// fieldOf fills and returns the values of a field that holds an F or points to one, and marks the nil pointers in null.
-// It goes by the field's offset, since reflecting on each value takes several times as long.
-func fieldOf[R, F, T any](rows []R, field reflect.StructField, values []T, null []bool, convert func(F) T) []T {
-	offset, within := uintptr(0), reflect.TypeFor[R]()
-	for _, i := range field.Index { // Field panics at an embedded pointer
-		offset, within = offset+within.Field(i).Offset, within.Field(i).Type
-	}
-	indirect := field.Type.Kind() == reflect.Pointer
+// fieldOf returns the values of a field, and marks its nil pointers in null.
+func fieldOf[R, T any](rows []R, field reflect.StructField, null []bool, get func(reflect.Value) T) []T {
+	values, all := make([]T, len(rows)), reflect.ValueOf(rows)
 	for i := range rows {
-		at := unsafe.Add(unsafe.Pointer(&rows[i]), offset)
-		if indirect {
-			at = *(*unsafe.Pointer)(at)
-		}
-		if null[i] = at == nil; at != nil {
-			values[i] = convert(*(*F)(at))
+		v := reflect.Indirect(all.Index(i).FieldByIndex(field.Index))
+		if null[i] = !v.IsValid(); v.IsValid() {
+			values[i] = get(v)
 		}
 	}
 	return values

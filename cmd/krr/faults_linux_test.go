@@ -140,8 +140,7 @@ func TestSpecialOutputs(t *testing.T) {
 	s := newSite(t, 20)
 	s.expect("krr eigen gram -q -o want", 0, "")
 	for _, line := range []string{
-		"cp gram same && krr eigen same -q -o same && cmp same want",
-		"cp gram same && krr eigen -q -o same <same && cmp same want",
+		"cp want same && krr show same -o same --format parquet && cmp same want",
 		"krr eigen gram -q -o /dev/null && test -c /dev/null",
 		"krr eigen gram -q -o /dev/stdout | cmp - want",
 		"(echo a; krr eigen gram -q -o /dev/stdout; echo z) >log && (echo a; cat want; echo z) | cmp - log",
@@ -181,17 +180,52 @@ func TestNewerFormat(t *testing.T) {
 // TestContainerLimit shows krr a made-up control group, through a /proc of its own.
 func TestContainerLimit(t *testing.T) {
 	const private = "unshare --map-root-user --mount bash -c 'mount -t tmpfs none /proc && mkdir /proc/self && cd /proc && %s'"
-	s := newSite(t, 600)
+	s := newSite(t, 1000)
 	if out, err := s.command(fmt.Sprintf(private, "true")).CombinedOutput(); err != nil {
 		t.Skipf("this system allows no private mounts: %s", out)
 	}
 	for _, group := range []string{
 		`echo 0::/job/step >self/cgroup; echo 1 0 0:1 / /proc/groups rw - cgroup2 none rw >self/mountinfo
-		echo max >groups/job/step/memory.max; echo 4000000 >groups/job/memory.max`,
+		echo max >groups/job/step/memory.max; echo 40000000 >groups/job/memory.max`,
 		`echo 1:memory:/job >self/cgroup; echo 1 0 0:1 / /proc/groups rw - cgroup none rw,memory >self/mountinfo
-		echo 4000000 >groups/job/memory.limit_in_bytes; echo hierarchical_memory_limit 4000000 >groups/job/memory.stat`,
+		echo 40000000 >groups/job/memory.limit_in_bytes; echo hierarchical_memory_limit 40000000 >groups/job/memory.stat`,
 	} {
-		s.expect(fmt.Sprintf(private, "mkdir -p groups/job/step; "+group+`; cd "$TMPDIR"; krr eigen gram -o out`), 1, "4.0 MB is available")
+		s.expect(fmt.Sprintf(private, "mkdir -p groups/job/step; "+group+`; cd "$TMPDIR"; krr eigen gram -o out`), 1, "6.0 MB is available")
 	}
 	s.expectUntouched()
+}
+
+func TestAddressSpaceLimit(t *testing.T) {
+	s := newSite(t, 3)
+	s.expect("(echo a; seq 30000) | krr ingest --features a -q -o data", 0, "")
+	for _, limit := range []string{"-v", "-d"} { // the Gram matrix alone is 7.2 GB
+		s.expect("ulimit "+limit+" 4000000; krr gram data -o out", 1, "is available")
+	}
+}
+
+func TestInputsAreNotReplaced(t *testing.T) {
+	s := newSite(t, 3)
+	s.expect(`mkdir folder; printf 'a,y\n1,2\n2,1\n3,5\n4,4\n' | tee raw.csv >folder/a.csv; printf 'id,weight,y\n0,1,2\n1,2,1\n2,1,7\n' >like.csv
+		ln -s raw.csv soft.csv; ln raw.csv hard.csv; krr ingest raw.csv --target y -q -o data; krr gram data -q -o g
+		cksum raw.csv folder/a.csv like.csv data g >sums`, 0, "")
+	for _, line := range []string{
+		"run raw.csv --target y -o raw.csv", "run raw.csv --target y -o soft.csv", "run soft.csv --target y -o hard.csv",
+		"ingest --target y -o raw.csv <raw.csv", "ingest folder --target y -o folder/a.csv", "show raw.csv -o raw.csv",
+		"ingest folder raw.csv --head 2 -o raw.csv", "ingest folder --test raw.csv --target y -o raw.csv",
+		"gram data -q -o data", "eigen g -o g", "eigen -o g <g", "optimize g --samples 2 --trace g", "crossover g --sweep g",
+		"show g -o g --format csv", "show g -o g --history", "optimize g --samples 2 --trials 0 -q --test-measure like.csv -o like.csv",
+	} {
+		s.expect("krr "+line, 2, "is also an input")
+	}
+	s.expect("krr eigen g -o g --estimate | grep -c flops", 0, "1")
+	s.expect("cksum raw.csv folder/a.csv like.csv data g | cmp - sums", 0, "")
+	s.expect(`printf 'id,weight\n0,1\n1,1\n2,1\n3,2\n' >m.csv
+		krr optimize g --samples 2 --trials 0 --train-measure m.csv -o m.csv 2>/dev/null && krr ingest data --head 3 -q -o data`, 0, "")
+}
+
+func TestEscapeCodesAreSpeltOut(t *testing.T) {
+	s := newSite(t, 3)
+	s.expect(`krr show $'a\e[2J\n'`, 1, `cannot read a\x1b[2J\n:`)
+	s.expect(`krr show $'--\e[2J'`, 2, `\x1b[2J`)
+	s.expect(`printf 'y,\e]0;x\a\n1,2\n' | krr ingest --target nope`, 1, `\x1b]0;x\a`)
 }

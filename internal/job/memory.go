@@ -80,6 +80,3 @@ func procBytes(file, key string) float64 {
 	}
 	return 1024 * float64(kibibytes)
 }
-
-// Available returns the ceiling.
-func Available() uint64 { return uint64(ceiling()) }

@@ -17,8 +17,8 @@ import (
 // bufferSize is how far Peek can look, and the most that a pipe holds by default on Linux.
 const bufferSize = 1 << 20
 
-// BlockSize is the best size for a write. It stays in cache, and a file takes whole, aligned blocks a fifth faster than odd ones.
-const BlockSize = 256 << 10
+// blockSize is the best size for a write. It stays in cache, and a file takes whole, aligned blocks a fifth faster than odd ones.
+const blockSize = 256 << 10
 
 // Input is a buffered file or stream.
 type Input struct {
@@ -113,9 +113,9 @@ func (in *Input) rest() (*io.SectionReader, error) {
 
 // spool copies the rest of the input to a temporary file that no crash can leave behind.
 func (in *Input) spool() (*io.SectionReader, error) {
-	f, err := NewTemp()
+	f, err := createNameless()
 	if err != nil {
-		return nil, err
+		return nil, noRoom(err)
 	}
 	in.release = append(in.release, func() error {
 		go f.Close() // freeing its pages takes a while, and nothing waits on that
@@ -123,12 +123,12 @@ func (in *Input) spool() (*io.SectionReader, error) {
 	})
 	// Going round the large buffer keeps each block in cache between its read and its write.
 	rest := io.MultiReader(io.LimitReader(in, int64(in.Buffered())), in.source)
-	sink := &watchedWriter{Writer: &appender{to: f.File}}
-	blocks := bufio.NewWriterSize(sink, BlockSize)
+	sink := &watchedWriter{Writer: &appender{to: f}}
+	blocks := bufio.NewWriterSize(sink, blockSize)
 	size, err := blocks.ReadFrom(rest)
 	switch _ = blocks.Flush(); {
 	case sink.err != nil:
-		return nil, fmt.Errorf("%w, or pass a file in place of the pipe", noRoom(sink.err))
+		return nil, noRoom(sink.err)
 	case err != nil:
 		return nil, cause(err)
 	}

@@ -5,21 +5,6 @@ import (
 	"os"
 )
 
-// Temp is a file in TMPDIR that no crash can leave behind.
-type Temp struct{ *os.File }
-
-// NewTemp creates an empty Temp, which goes when it is closed.
-func NewTemp() (*Temp, error) {
-	f, err := createNameless()
-	return &Temp{f}, noRoom(err)
-}
-
-// WriteAt is the file's, with an error that says what to do.
-func (t *Temp) WriteAt(p []byte, at int64) (int, error) {
-	n, err := t.File.WriteAt(p, at)
-	return n, noRoom(err)
-}
-
 // appender writes to the end of a temporary file, with the disk reserved a little ahead.
 type appender struct {
 	to                *os.File
@@ -36,8 +21,5 @@ func (a *appender) Write(p []byte) (int, error) {
 }
 
 func noRoom(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot keep a copy in %s: %w; set TMPDIR to a folder with room", os.TempDir(), cause(err))
+	return fmt.Errorf("cannot keep a copy in %s: %w; set TMPDIR to a folder with room, or pass a file in place of the pipe", os.TempDir(), cause(err))
 }

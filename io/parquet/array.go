@@ -1,26 +1,44 @@
 package parquet
 
 import (
+	"cmp"
 	"math"
+	"math/big"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// arrowField says what an Arrow type is read as: the same as its Parquet form.
-func arrowField(t arrow.DataType) Field {
+// fieldOf says what a stored column is read as.
+func fieldOf(stored arrow.Field) Field {
+	f := typeOf(stored.Type)
+	f.Name = stored.Name
+	return f
+}
+
+func typeOf(t arrow.DataType) Field {
 	switch t := t.(type) {
 	case *arrow.DictionaryType:
-		return arrowField(t.ValueType)
+		return typeOf(t.ValueType)
+	case *extensions.UUIDType:
+		return Field{Type: schemas.Text}
 	case arrow.ExtensionType:
-		return arrowField(t.StorageType())
+		return typeOf(t.StorageType())
 	case *arrow.MapType, *arrow.StructType:
 		return Field{Unreadable: "structs or maps"}
 	case arrow.ListLikeType:
-		return listOf(arrowField(t.Elem()))
+		element := typeOf(t.Elem())
+		if element.Unreadable != "" || element.Type == schemas.Text {
+			return Field{Unreadable: "lists of " + cmp.Or(element.Unreadable, "text")}
+		}
+		return Field{Type: schemas.List, Bytes: element.Bytes, single: element.single}
 	}
 	switch id := t.ID(); id {
 	case arrow.FLOAT16, arrow.FLOAT32:
@@ -35,53 +53,75 @@ func arrowField(t arrow.DataType) Field {
 		return Field{Type: schemas.Text}
 	case arrow.DATE32, arrow.DATE64, arrow.TIMESTAMP, arrow.TIME32, arrow.TIME64:
 		return Field{Type: schemas.Text, Date: true}
+	case arrow.BINARY, arrow.LARGE_BINARY, arrow.BINARY_VIEW, arrow.FIXED_SIZE_BINARY:
+		return Field{Unreadable: "raw bytes"}
 	}
 	return Field{Unreadable: t.Name() + " values"}
 }
 
-func arrayCursor(a arrow.Array, as schemas.Type) *cursor {
-	switch as {
+// decode fills dst from an array of as many rows. First counts the file's rows before them.
+func decode(dst schemas.Column, a arrow.Array, first int, memory *allocator) error {
+	switch dst.Type {
 	case schemas.Float:
-		return arrayReader(unwrapped(a, floatAt), math.NaN(), func(dst schemas.Column) []float64 { return dst.Floats })
+		decodeFlat(dst.Floats, nil, a, floatAt, math.NaN())
 	case schemas.Int:
-		return arrayReader(unwrapped(a, intAt), 0, func(dst schemas.Column) []int64 { return dst.Ints })
+		decodeFlat(dst.Ints, dst.Null, a, intAt, 0)
 	case schemas.Bool:
-		return arrayReader(unwrapped(a, boolAt), false, func(dst schemas.Column) []bool { return dst.Bools })
+		decodeFlat(dst.Bools, dst.Null, a, boolAt, false)
 	case schemas.Text:
-		return arrayReader(unwrapped(a, textAt), "", func(dst schemas.Column) []string { return dst.Texts })
-	}
-	done, row, appendRow := 0, []float64{}, flattener(a)
-	return &cursor{list: func() ([]float64, error) {
-		if done++; a.IsNull(done - 1) {
-			return nil, nil
+		// The strings lie in the array, which is about to be freed. Whoever takes them makes about as much again.
+		decodeFlat(dst.Texts, dst.Null, a, textAt, "")
+		if err := memory.reserve(2 * textBytes(dst.Texts)); err != nil {
+			return err
 		}
-		row = appendRow(row[:0], done-1, done)
-		return row, nil
-	}}
+		for i, text := range dst.Texts {
+			dst.Texts[i] = strings.Clone(text)
+		}
+	case schemas.List:
+		appendRow := flattener(a)
+		for i := range dst.Null {
+			if dst.Null[i] = a.IsNull(i); dst.Null[i] {
+				continue
+			}
+			if len(appendRow(dst.Lists.Row(i)[:0], i, i+1)) != dst.Lists.Cols {
+				return raggedError(first+i, dst.Lists.Cols)
+			}
+		}
+	}
+	return nil
 }
 
-func arrayReader[T any](at func(int) (T, bool), null T, valuesOf func(schemas.Column) []T) *cursor {
-	done := 0
-	return &cursor{flat: func(dst schemas.Column) error {
-		values := valuesOf(dst)
-		for i := range values {
-			v, present := at(done + i)
-			if !present {
-				v = null
-			}
-			if values[i] = v; dst.Null != nil {
-				dst.Null[i] = !present
-			}
+func textBytes(texts []string) (bytes float64) {
+	for _, text := range texts {
+		bytes += float64(8 + len(text))
+	}
+	return bytes
+}
+
+func decodeFlat[T any](values []T, nulls []bool, a arrow.Array, plain func(arrow.Array) func(int) T, null T) {
+	if same, ok := a.(interface{ Values() []T }); ok && a.NullN() == 0 {
+		copy(values, same.Values())
+		return
+	}
+	at := unwrapped(a, plain)
+	for i := range values {
+		v, present := at(i)
+		if !present {
+			v = null
 		}
-		done += len(values)
-		return nil
-	}}
+		if values[i] = v; nulls != nil {
+			nulls[i] = !present
+		}
+	}
 }
 
 // unwrapped looks through dictionaries and extensions to each row's value, and whether it has one.
 func unwrapped[T any](a arrow.Array, plain func(arrow.Array) func(int) T) func(int) (T, bool) {
 	var at func(int) (T, bool)
 	switch a := a.(type) {
+	case *extensions.UUIDArray:
+		value := plain(a)
+		at = func(i int) (T, bool) { return value(i), true }
 	case array.ExtensionArray:
 		return unwrapped(a.Storage(), plain)
 	case *array.Dictionary:
@@ -140,11 +180,16 @@ func floatAt(a arrow.Array) func(int) float64 {
 	case *array.Float32:
 		return func(i int) float64 { return float64(a.Value(i)) }
 	case *array.Float16:
-		return func(i int) float64 { return float64(a.Value(i).Float32()) }
+		return func(i int) float64 { return dense.Float16(a.Value(i).Uint16()) }
 	case *array.Uint64:
 		return func(i int) float64 { return float64(a.Value(i)) }
 	case *array.Boolean:
-		return func(i int) float64 { return oneIf(a.Value(i)) }
+		return func(i int) float64 {
+			if a.Value(i) {
+				return 1
+			}
+			return 0
+		}
 	case *array.Null:
 		return func(int) float64 { return math.NaN() }
 	case *array.Decimal32:
@@ -189,23 +234,45 @@ func widened[T arrow.IntType | arrow.UintType](values []T) func(int) int64 {
 func boolAt(a arrow.Array) func(int) bool { return a.(*array.Boolean).Value }
 
 func textAt(a arrow.Array) func(int) string {
+	const clock = "15:04:05.999999999"
 	var unit arrow.TimeUnit
 	if temporal, ok := a.DataType().(arrow.TemporalWithUnit); ok {
 		unit = temporal.TimeUnit()
 	}
 	switch a := a.(type) {
 	case *array.Date32:
-		return func(i int) string { return dateText(a.Value(i).ToTime()) }
+		return func(i int) string { return a.Value(i).ToTime().UTC().Format(time.DateOnly) }
 	case *array.Date64:
-		return func(i int) string { return dateText(a.Value(i).ToTime()) }
+		return func(i int) string { return a.Value(i).ToTime().UTC().Format(time.DateOnly) }
 	case *array.Time32:
-		return func(i int) string { return clockText(a.Value(i).ToTime(unit)) }
+		return func(i int) string { return a.Value(i).ToTime(unit).UTC().Format(clock) }
 	case *array.Time64:
-		return func(i int) string { return clockText(a.Value(i).ToTime(unit)) }
+		return func(i int) string { return a.Value(i).ToTime(unit).UTC().Format(clock) }
 	case *array.Timestamp:
-		return func(i int) string { return instantText(a.Value(i).ToTime(unit)) }
+		return func(i int) string { return a.Value(i).ToTime(unit).UTC().Format(time.DateOnly + " " + clock) }
+	case *extensions.UUIDArray:
+		return a.ValueStr
 	}
-	// A string that is kept must not keep its whole record batch.
-	texts := a.(array.StringLike)
-	return func(i int) string { return strings.Clone(texts.Value(i)) }
+	return a.(array.StringLike).Value
+}
+
+// smallDecimal returns the float nearest to digits × 10^−scale, as parsing its text would.
+// One division gives that when both sides are exact.
+func smallDecimal(digits int64, scale int) float64 {
+	if -1<<53 <= digits && digits <= 1<<53 && 0 <= scale && scale <= 22 {
+		return float64(digits) / math.Pow10(scale)
+	}
+	return parseDecimal(strconv.FormatInt(digits, 10), scale)
+}
+
+func decimal(digits *big.Int, scale int) float64 {
+	if digits.IsInt64() {
+		return smallDecimal(digits.Int64(), scale)
+	}
+	return parseDecimal(digits.String(), scale)
+}
+
+func parseDecimal(digits string, scale int) float64 {
+	v, _ := strconv.ParseFloat(digits+"e"+strconv.Itoa(-scale), 64) // out of range is infinite
+	return v
 }

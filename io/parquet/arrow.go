@@ -6,32 +6,35 @@ import (
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/krr-toolkit/krr/io/file"
 )
 
-func openArrowFile(data randomAccess) (*Scanner, error) {
-	if !endsWith(data, arrowFileMagic[:6]) {
-		return nil, errCutShort
+func (s *Scanner) openArrowFile() (err error) {
+	defer rescue(&err)
+	if !s.endsWith(arrowFileMagic[:6]) {
+		return errCutShort
 	}
-	if !arrowFileFits(data) {
-		return nil, damaged(errOverclaims)
+	if !arrowFileFits(s.data) {
+		return damaged(errOverclaims)
 	}
-	reader, err := ipc.NewFileReader(data, ipc.WithBodySizeLimit(data.Size()), ipc.WithAllocator(new(recycler)))
+	reader, err := ipc.NewFileReader(s.data, ipc.WithBodySizeLimit(s.data.Size()), ipc.WithAllocator(s.memory))
 	if err != nil {
-		return nil, damaged(err)
+		return undecodable(err)
 	}
-	return arrowScanner(reader.Schema(), func(i int) (arrow.RecordBatch, error) {
+	s.readBatches(reader.Schema(), func(i int) (arrow.RecordBatch, error) {
 		if i == reader.NumRecords() {
 			return nil, nil
 		}
 		return reader.RecordBatchAt(i)
-	}), nil
+	})
+	return nil
 }
 
 // arrowFileFits checks the footer, whose length comes before the closing magic, and the messages that it lists.
-func arrowFileFits(data randomAccess) bool {
+func arrowFileFits(data *io.SectionReader) bool {
 	part := func(at, size int64) flatBuffer {
 		b, _ := io.ReadAll(io.NewSectionReader(data, at, size)) // what is missing fails the check
 		return b
@@ -69,15 +72,16 @@ func (m checkedMessages) Message() (*ipc.Message, error) {
 	return m.MessageReader.Message()
 }
 
-func openArrowStream(in *file.Input, size int64) (*Scanner, error) {
-	allocator := ipc.WithAllocator(new(recycler))
-	messages := ipc.NewMessageReader(in, ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size), allocator)
+func (s *Scanner) openArrowStream(in *file.Input) (err error) {
+	defer rescue(&err)
+	allocator := ipc.WithAllocator(s.memory)
+	messages := ipc.NewMessageReader(in, ipc.WithBodySizeLimit(s.data.Size()), ipc.WithMetadataSizeLimit(s.data.Size()), allocator)
 	reader, err := ipc.NewReaderFromMessageReader(checkedMessages{messages, in}, allocator)
 	if err != nil {
-		return nil, damaged(err)
+		return undecodable(err)
 	}
 	read := 0
-	return arrowScanner(reader.Schema(), func(i int) (arrow.RecordBatch, error) {
+	s.readBatches(reader.Schema(), func(i int) (arrow.RecordBatch, error) {
 		if i != read {
 			return nil, errors.New("an Arrow stream was scanned twice")
 		}
@@ -85,23 +89,22 @@ func openArrowStream(in *file.Input, size int64) (*Scanner, error) {
 			return nil, reader.Err()
 		}
 		batch := reader.RecordBatch()
-		batch.Retain() // the collector frees it
+		batch.Retain()
 		return batch, nil
-	}), nil
+	})
+	return nil
 }
 
-// arrowScanner reads record batches, by index, until one is nil.
-func arrowScanner(schema *arrow.Schema, batchAt func(int) (arrow.RecordBatch, error)) *Scanner {
-	s := &Scanner{Rows: -1, metadata: schema.Metadata().ToMap()}
+// readBatches makes a group of each record batch, by index, until one is nil. The library decodes a batch whole.
+func (s *Scanner) readBatches(schema *arrow.Schema, batchAt func(int) (arrow.RecordBatch, error)) {
+	s.metadata, s.remedy = schema.Metadata().ToMap(), "write the file again in smaller record batches, or as Parquet"
 	for _, stored := range schema.Fields() {
-		f := arrowField(stored.Type)
-		f.Name = stored.Name
-		s.Fields = append(s.Fields, f)
+		s.Fields = append(s.Fields, fieldOf(stored))
 	}
 	guarded := func(i int) (batch arrow.RecordBatch, err error) {
 		defer rescue(&err)
 		if batch, err = batchAt(i); err != nil {
-			return nil, damaged(err)
+			return nil, undecodable(err)
 		}
 		return batch, nil
 	}
@@ -111,19 +114,19 @@ func arrowScanner(schema *arrow.Schema, batchAt func(int) (arrow.RecordBatch, er
 			if err != nil {
 				yield(group{}, err)
 			}
-			if batch == nil || batch.NumRows() > 0 && !yield(recordGroup(batch, s.Fields), nil) {
+			if batch == nil || batch.NumRows() > 0 && !yield(s.recordGroup(batch), nil) {
 				return
 			}
 		}
 	}
-	return s
 }
 
-func recordGroup(batch arrow.RecordBatch, fields []Field) group {
-	return group{
-		rows:     int(batch.NumRows()),
-		inMemory: true,
-		open:     func(field int) (*cursor, error) { return arrayCursor(batch.Column(field), fields[field].Type), nil },
-		size:     func(int) (values, working int64) { return batch.NumRows(), 0 },
-	}
+func (s *Scanner) recordGroup(batch arrow.RecordBatch) group {
+	return group{rows: int(batch.NumRows()), release: batch.Release, arrays: func(field int) (*arrayCursor, error) {
+		var done int64
+		return &arrayCursor{memory: s.memory, release: func() {}, next: func(rows int) (arrow.Array, error) {
+			done += int64(rows)
+			return array.NewSlice(batch.Column(field), done-int64(rows), done), nil
+		}}, nil
+	}}
 }

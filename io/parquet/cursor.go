@@ -1,92 +1,107 @@
 package parquet
 
 import (
+	"errors"
 	"fmt"
 
-	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// A cursor reads one field of one group, in order.
-type cursor struct {
-	// flat decodes the next rows of a flat field into all of dst.
-	flat func(dst schemas.Column) error
-	// list returns the next row of a list field, nil for a null, good until the next call.
-	list func() ([]float64, error)
-	// direct, if set, reads the next rows straight into the first of dst, as many as suit it, and counts them.
-	direct func(dst dense.Matrix) (int, error)
-	// finish, if set, checks that nothing is left over and frees the buffers.
-	finish func() error
+// A group is a run of rows stored together: a row group or a record batch.
+type group struct {
+	rows int
+	// arrays starts on a field, by its index.
+	arrays func(field int) (*arrayCursor, error)
+	// matrix, if set, starts on a field that can go straight into a matrix of that width. It is nil for any other.
+	matrix func(field, width int) (cursor, error)
+	// release, if set, frees the group once it has been read.
+	release func()
+}
 
-	// What width has read ahead: some null rows, then one that is not.
-	nulls int
-	ahead []float64
+// A cursor reads one field of one group, in order.
+type cursor interface {
+	// fill decodes the next rows into all of dst. First counts the file's rows before them.
+	fill(dst schemas.Column, first int) error
+	close()
+}
+
+var errRowCount = damaged(errors.New("it does not hold as many rows as its footer says"))
+
+// An arrayCursor reads a field of any type through Arrow arrays.
+type arrayCursor struct {
+	next    func(rows int) (arrow.Array, error)
+	release func()
+	memory  *allocator
+}
+
+func (c *arrayCursor) close() { c.release() }
+
+// fill starts with a few rows of text, since any cell may be long, and goes on in arrays that fit in cache.
+func (c *arrayCursor) fill(dst schemas.Column, first int) error {
+	const mostCells, mostBytes = 1 << 15, 1 << 20
+	step := max(1, mostCells/max(1, dst.Lists.Cols))
+	if dst.Type == schemas.Text {
+		step = 16
+	}
+	for done := 0; done < dst.Len(); {
+		rows := min(step, dst.Len()-done)
+		a, err := c.take(rows)
+		if err != nil {
+			return err
+		}
+		part := dst.Slice(done, done+rows)
+		err = decode(part, a, first+done, c.memory)
+		if a.Release(); err != nil {
+			return err
+		}
+		if dst.Type == schemas.Text && step < mostCells && textBytes(part.Texts) < mostBytes {
+			step *= 2
+		}
+		done += rows
+	}
+	return nil
+}
+
+func (c *arrayCursor) take(rows int) (arrow.Array, error) {
+	a, err := c.next(rows)
+	if err != nil {
+		return nil, undecodable(err)
+	} else if a.Len() != rows {
+		return nil, errRowCount
+	}
+	return a, nil
 }
 
 // unknownWidth is the width of lists that have all been null so far.
 const unknownWidth = -1
 
-// width returns the length of the first list that is not null among a fresh cursor's rows.
-func (c *cursor) width(rows int) (width int, err error) {
+// width returns the length of the first list in a field that is not null.
+func (g group) width(field int) (width int, err error) {
 	defer rescue(&err)
-	for ; c.nulls < rows; c.nulls++ {
-		if c.ahead, err = c.list(); c.ahead != nil || err != nil {
-			return len(c.ahead), err
-		}
+	c, err := g.arrays(field)
+	if err != nil {
+		return 0, err
 	}
-	return unknownWidth, nil
-}
-
-func (c *cursor) nextList() (row []float64, err error) {
-	switch {
-	case c.nulls > 0:
-		c.nulls--
-		return nil, nil
-	case c.ahead != nil:
-		row, c.ahead = c.ahead, nil
-		return row, nil
-	}
-	return c.list()
-}
-
-// fill decodes the next rows into dst. First counts the file's rows before them, and last says that they end the group.
-func (c *cursor) fill(dst schemas.Column, first int, last bool) (err error) {
-	defer func() {
+	defer c.close()
+	width = unknownWidth
+	for done := 0; done < g.rows && width == unknownWidth; {
+		a, err := c.take(min(1+done/2, 64, g.rows-done))
 		if err != nil {
-			err = fmt.Errorf("column %q: %w", dst.Name, err)
+			return 0, err
 		}
-	}()
-	defer rescue(&err)
-	if dst.Type == schemas.List {
-		err = c.fillLists(dst, first)
-	} else {
-		err = c.flat(dst)
-	}
-	if err == nil && last && c.finish != nil {
-		err = c.finish()
-	}
-	return err
-}
-
-func (c *cursor) fillLists(dst schemas.Column, first int) error {
-	m := dst.Lists
-	for i := 0; i < m.Rows; i++ {
-		if c.direct != nil && c.ahead == nil {
-			rows, err := c.direct(m.View(i, 0, m.Rows-i, m.Cols))
-			if i += rows; err != nil || i == m.Rows {
-				return err
+		for i := a.Len() - 1; i >= 0; i-- {
+			if a.IsValid(i) {
+				width = len(flattener(a)(nil, i, i+1))
 			}
 		}
-		row, err := c.nextList()
-		if err != nil {
-			return err
-		}
-		if row != nil && len(row) != dst.Lists.Cols {
-			return fmt.Errorf("row %d has a list of %d, and the first list has %d; make them all one length",
-				first+i+1, len(row), dst.Lists.Cols)
-		}
-		dst.Null[i] = row == nil
-		copy(dst.Lists.Row(i), row)
+		done += a.Len()
+		a.Release()
 	}
-	return nil
+	return width, nil
+}
+
+func raggedError(row, width int) error {
+	return fmt.Errorf("row %d has a list of another length than the first, which has %d; make them all one length", row+1, width)
 }

@@ -30,7 +30,7 @@ func expectRefusal(t *testing.T, data []byte, want string) {
 
 func TestRefusals(t *testing.T) {
 	expectRefusal(t, []byte("a,b\n1,2\n"), "krr ingest")
-	expectRefusal(t, fixture(t, "ragged.parquet"), `column "x": row 3 has a list of 1, and the first list has 2`)
+	expectRefusal(t, fixture(t, "ragged.parquet"), `column "x": row 3 has a list of another length than the first, which has 2`)
 	newer := bytes.Replace(encode(t, everyType()), []byte("krr.version\x18\x011"), []byte("krr.version\x18\x012"), 1)
 	expectRefusal(t, newer, "format version 2, and this krr reads up to version 1")
 	_, err := schemas.DatasetFrom(decode(t, fixture(t, "null-entry.parquet")))

@@ -1,129 +1,138 @@
 package parquet
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	pq "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
 	pqfile "github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
-
-	"github.com/krr-toolkit/krr/schemas"
 )
 
-// randomAccess is a whole file.
-type randomAccess interface {
-	io.ReadSeeker
-	io.ReaderAt
-	Size() int64
-}
-
-// endsWith is false of a file that is too short for its magic to come twice.
-func endsWith(data randomAccess, magic []byte) bool {
-	tail := make([]byte, len(magic))
-	_, err := data.ReadAt(tail, data.Size()-int64(len(magic)))
-	return err == nil && bytes.Equal(tail, magic) && data.Size() > 2*int64(len(magic))
-}
-
 // openParquet reads a Parquet file's footer.
-func openParquet(data randomAccess) (s *Scanner, err error) {
+func (s *Scanner) openParquet() (err error) {
 	defer rescue(&err)
-	if !endsWith(data, parquetMagic) {
-		return nil, errCutShort
+	if !s.endsWith(parquetMagic) {
+		return errCutShort
 	}
-	properties := pq.NewReaderProperties(new(recycler))
+	properties := pq.NewReaderProperties(s.memory)
 	properties.BufferedStreamEnabled, properties.PageStreamingEnabled = true, true
-	reader, err := pqfile.NewParquetReader(data, pqfile.WithReadProps(properties))
+	reader, err := pqfile.NewParquetReader(s.data, pqfile.WithReadProps(properties))
 	if err != nil {
-		return nil, damaged(err)
+		return undecodable(err)
 	}
+	footer := reader.MetaData()
 	// DuckDB's pages pass the library's limits. No true page passes these.
-	properties.MaxCompressedPageSize = data.Size()
-	if properties.MaxUncompressedPageSize, err = checkFooter(reader, data.Size()); err != nil {
-		return nil, damaged(err)
+	properties.MaxCompressedPageSize = s.data.Size()
+	if s.Rows, properties.MaxUncompressedPageSize, err = checkFooter(footer, s.data.Size()); err != nil {
+		return damaged(err)
 	}
-	s = &Scanner{Rows: reader.NumRows(), metadata: map[string]string{}}
-	for _, pair := range reader.MetaData().KeyValueMetadata() {
+	for _, pair := range footer.KeyValueMetadata() {
 		s.metadata[pair.Key] = pair.GetValue()
 	}
-	var leaves []leaf
-	s.Fields, leaves = fieldsOf(reader.MetaData().Schema)
+	footer.FileMetaData.KeyValueMetadata = nil // Parquet's own types serve; the writer's Arrow types may be unknown to the library
+	columns, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{}, s.memory)
+	if err != nil {
+		return undecodable(err)
+	}
+	for i := range columns.Manifest.Fields {
+		s.Fields = append(s.Fields, parquetField(&columns.Manifest.Fields[i], footer))
+	}
+	s.remedy = "choose fewer columns with `Features`, or write the file again in smaller row groups"
 	s.groups = func(yield func(group, error) bool) {
-		for i := range reader.NumRowGroups() {
-			if g := rowGroup(data, reader, i, leaves); g.rows > 0 && !yield(g, nil) {
+		for i, g := range footer.RowGroups {
+			if g.NumRows > 0 && !yield(s.rowGroup(columns, i), nil) {
 				return
 			}
 		}
 	}
-	return s, nil
+	return nil
 }
 
-// checkFooter refuses a footer that disagrees with itself or with the file's size.
-// It returns the bytes in the largest chunk, once uncompressed.
-func checkFooter(reader *pqfile.Reader, size int64) (largest int64, err error) {
-	var rows int64
-	for _, g := range reader.MetaData().RowGroups {
-		rows += g.NumRows
-		if g.NumRows < 0 || len(g.Columns) != reader.MetaData().Schema.NumColumns() {
-			return 0, errors.New("a row group does not fit the schema")
+// checkFooter refuses a footer that disagrees with itself or with the file's size. It returns the rows,
+// which some writers count only in the row groups, and the bytes in the largest chunk, once uncompressed.
+func checkFooter(footer *metadata.FileMetaData, size int64) (rows, largest int64, err error) {
+	for _, g := range footer.RowGroups {
+		if rows += g.NumRows; g.NumRows < 0 || rows < 0 || len(g.Columns) != footer.Schema.NumColumns() {
+			return 0, 0, errors.New("a row group does not fit the schema")
 		}
 		for _, column := range g.Columns {
-			chunk := column.MetaData
-			if chunk == nil || chunk.TotalCompressedSize > size || chunk.NumValues < g.NumRows {
-				return 0, errors.New("its footer claims more data than it holds")
+			if chunk := column.MetaData; column.IsSetCryptoMetadata() {
+				continue
+			} else if chunk == nil || chunk.TotalCompressedSize > size || chunk.NumValues < g.NumRows {
+				return 0, 0, errors.New("its footer claims more data than it holds")
 			}
-			largest = max(largest, chunk.TotalUncompressedSize)
+			largest = max(largest, column.MetaData.TotalUncompressedSize)
 		}
 	}
-	if rows != reader.NumRows() {
-		return 0, fmt.Errorf("its footer says %d rows and its row groups hold %d", reader.NumRows(), rows)
-	}
-	return largest, nil
+	return rows, largest, nil
 }
 
-func rowGroup(data io.ReaderAt, reader *pqfile.Reader, index int, leaves []leaf) group {
-	stored, ours := reader.RowGroup(index), reader.MetaData().GetCreatedBy() == creator
-	return group{
-		rows: int(stored.NumRows()),
-		open: func(field int) (*cursor, error) {
-			if l := leaves[field]; ours && l.Type == schemas.List {
-				if chunk, err := stored.MetaData().ColumnChunk(l.index); err != nil {
-					return nil, damaged(err)
-				} else if c := matrixCursor(data, chunk, int(stored.NumRows())); c != nil {
-					return c, nil
-				}
-			}
-			chunk, err := stored.Column(leaves[field].index)
-			if err != nil {
-				return nil, damaged(err)
-			}
-			return leaves[field].cursor(chunk), nil
-		},
-		size: func(field int) (values, working int64) {
-			chunk, err := stored.MetaData().ColumnChunk(leaves[field].index)
-			if err != nil {
-				return 0, 0 // open reports it
-			}
-			if chunk.Compression() == 0 {
-				return chunk.NumValues(), 0
-			}
-			return chunk.NumValues(), chunk.TotalCompressedSize() + chunk.TotalUncompressedSize()
-		},
+// leafOf returns the stored column that holds a field's values.
+func leafOf(field *pqarrow.SchemaField) *pqarrow.SchemaField {
+	for len(field.Children) > 0 {
+		field = &field.Children[0]
 	}
+	return field
 }
 
-// fieldsOf describes the top-level columns, each with the leaf that holds its values.
-func fieldsOf(s *schema.Schema) (fields []Field, leaves []leaf) {
-	for i := range s.NumColumns() {
-		root := s.ColumnRoot(i)
-		if i > 0 && root == s.ColumnRoot(i-1) {
-			continue
+func parquetField(stored *pqarrow.SchemaField, footer *metadata.FileMetaData) Field {
+	if leaf := leafOf(stored); leaf.IsLeaf() {
+		if len(footer.RowGroups) > 0 && footer.RowGroups[0].Columns[leaf.ColIndex].IsSetCryptoMetadata() {
+			return Field{Name: stored.Field.Name, Unreadable: "encrypted values"}
 		}
-		l := leafOf(s.Column(i), root)
-		l.index, l.Name = i, root.Name()
-		fields, leaves = append(fields, l.Field), append(leaves, l)
+		switch footer.Schema.Column(leaf.ColIndex).LogicalType().(type) {
+		case schema.EnumLogicalType, schema.JSONLogicalType: // which the library takes for raw bytes
+			leaf.Field.Type = arrow.BinaryTypes.String
+		}
 	}
-	return fields, leaves
+	return fieldOf(*stored.Field)
+}
+
+func (s *Scanner) rowGroup(columns *pqarrow.FileReader, index int) group {
+	reader := columns.ParquetReader()
+	stored := reader.MetaData().RowGroups[index]
+	arrays := func(field int) (*arrayCursor, error) {
+		leaf := leafOf(&columns.Manifest.Fields[field]).ColIndex
+		codec := compress.Compression(stored.Columns[leaf].MetaData.Codec)
+		if _, err := compress.GetCodec(codec); err != nil {
+			return nil, fmt.Errorf("it is compressed with the %s codec, which krr cannot read; write the file again with Snappy or Zstandard", codec)
+		}
+		column, err := columns.GetFieldReader(context.Background(), field, map[int]bool{leaf: true}, []int{index})
+		if err != nil {
+			return nil, undecodable(err)
+		}
+		return &arrayCursor{memory: s.memory, release: column.Release, next: func(rows int) (arrow.Array, error) {
+			chunks, err := column.NextBatch(int64(rows))
+			if err != nil {
+				return nil, fmt.Errorf("%s pages: %w", codec, err)
+			}
+			defer chunks.Release()
+			if len(chunks.Chunks()) != 1 {
+				return array.Concatenate(chunks.Chunks(), s.memory)
+			}
+			chunks.Chunk(0).Retain()
+			return chunks.Chunk(0), nil
+		}}, nil
+	}
+	matrix := func(field, width int) (cursor, error) {
+		leaf := leafOf(&columns.Manifest.Fields[field])
+		start := matrixCursors[leaf.Field.Type.ID()]
+		// A null row has one level, so no row is null if there are so many.
+		if start == nil || width < 2 || leaf.LevelInfo.RepLevel != 1 || stored.Columns[leaf.ColIndex].MetaData.NumValues != stored.NumRows*int64(width) {
+			return nil, nil
+		}
+		chunk, err := reader.RowGroup(index).Column(leaf.ColIndex)
+		if err != nil {
+			return nil, undecodable(err)
+		}
+		return start(chunk), nil
+	}
+	return group{rows: int(stored.NumRows), arrays: arrays, matrix: matrix}
 }

@@ -1,88 +1,68 @@
 package parquet
 
 import (
-	"bytes"
-	"errors"
-	"io"
+	"math"
+	"slices"
 
-	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/arrow"
+	pqfile "github.com/apache/arrow-go/v18/parquet/file"
 
-	"github.com/krr-toolkit/krr/internal/dense"
-	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
-// matrixCursor reads a plainChunk of lists without decoding its levels. It is nil unless the size and the first page are those of one.
-func matrixCursor(data io.ReaderAt, chunk *metadata.ColumnChunkMetaData, rows int) *cursor {
-	shape := plainChunk{rows, int(chunk.NumValues()) / rows, true}
-	if !shape.suits(chunk.Compression()) || chunk.NumValues() > chunk.TotalCompressedSize()/8 || chunk.TotalCompressedSize() != shape.size() {
-		return nil
-	}
-	r := &matrixReader{data: data, at: chunk.DataPageOffset(), left: shape}
-	if r.checkPreface() != nil {
-		return nil
-	}
-	return &cursor{list: r.next, direct: r.wholePages}
+// matrixCursors read the element types whose stored values are their numbers.
+var matrixCursors = map[arrow.Type]func(pqfile.ColumnChunkReader) cursor{
+	arrow.FLOAT64: newMatrixCursor[float64], arrow.FLOAT32: newMatrixCursor[float32], arrow.UINT8: newMatrixCursor[int32],
 }
 
-type matrixReader struct {
-	data           io.ReaderAt
-	at             int64      // where the next page starts
-	left           plainChunk // of the pages from there on
-	preface, found []byte
-	prefaced       int // the rows that the preface is for
-	page, unread   []float64
+// A matrixCursor reads lists that are all there and of one length straight into a matrix.
+// Through Arrow arrays they take five times as long, which is a third of a whole curve.
+type matrixCursor[P float64 | float32 | int32] struct {
+	chunk                    pqfile.ColumnChunkReader
+	values                   [blockValues]P
+	definitions, repetitions [blockValues]int16
 }
 
-func (r *matrixReader) checkPreface() error {
-	if rows := r.left.pageRows(); rows != r.prefaced {
-		r.preface, r.prefaced = r.left.preface(rows), rows
-		r.found = make([]byte, len(r.preface))
-	}
-	if _, err := r.data.ReadAt(r.found, r.at); err != nil {
-		return err
-	}
-	if !bytes.Equal(r.found, r.preface) {
-		return errors.New("a page of a matrix does not match the rest")
-	}
-	return nil
+func newMatrixCursor[P float64 | float32 | int32](chunk pqfile.ColumnChunkReader) cursor {
+	return &matrixCursor[P]{chunk: chunk}
 }
 
-// readPage returns the next page's numbers, in the start of room.
-func (r *matrixReader) readPage(room []float64) ([]float64, error) {
-	rows := r.left.pageRows()
-	room = room[:rows*r.left.cols]
-	err := r.checkPreface()
-	if err == nil {
-		_, err = r.data.ReadAt(simd.Bytes(room), r.at+int64(len(r.preface)))
-	}
-	if err != nil {
-		return nil, damaged(err)
-	}
-	r.at, r.left.rows = r.at+int64(len(r.preface)+8*len(room)), r.left.rows-rows
-	return room, nil
-}
+func (c *matrixCursor[P]) close() { _ = c.chunk.Close() } // all that was wanted has been read
 
-func (r *matrixReader) next() (row []float64, err error) {
-	if r.page == nil {
-		r.page = make([]float64, r.left.pageRows()*r.left.cols)
-	}
-	if len(r.unread) == 0 {
-		if r.unread, err = r.readPage(r.page); err != nil {
-			return nil, err
+func (c *matrixCursor[P]) fill(dst schemas.Column, first int) error {
+	reader := c.chunk.(interface {
+		ReadBatch(int64, []P, []int16, []int16) (int64, int, error)
+	})
+	width, top := dst.Lists.Cols, c.chunk.Descriptor().MaxDefinitionLevel()
+	for done, all := 0, dst.Len()*width; done < all; done += blockValues {
+		out := dst.Lists.Data[done:min(all, done+blockValues)]
+		values, inPlace := any(out).([]P)
+		if !inPlace {
+			values = c.values[:]
+		}
+		levels, present, err := reader.ReadBatch(int64(len(out)), values, c.definitions[:], c.repetitions[:])
+		if err != nil {
+			return undecodable(err)
+		} else if int(levels) != len(out) {
+			return errRowCount
+		}
+		// A repetition level is 0 at the start of each row, and nowhere else.
+		for at := -(done % width); at < len(out); at += width {
+			row := first + (done+at)/width
+			if at >= 0 && c.repetitions[at] != 0 {
+				return raggedError(row-1, width)
+			} else if slices.Contains(c.repetitions[max(0, at+1):min(len(out), at+width)], 0) {
+				return raggedError(row, width)
+			}
+		}
+		for i := len(out) - 1; i >= present || i >= 0 && !inPlace; i-- {
+			if c.definitions[i] == top {
+				present--
+				out[i] = float64(values[present])
+			} else {
+				out[i] = math.NaN()
+			}
 		}
 	}
-	row, r.unread = r.unread[:r.left.cols], r.unread[r.left.cols:]
-	return row, nil
-}
-
-// wholePages reads as many pages as fit into dst, unless one is half read or dst's rows are laid out otherwise.
-func (r *matrixReader) wholePages(dst dense.Matrix) (rows int, err error) {
-	if len(r.unread) > 0 || dst.Cols != r.left.cols || dst.Stride != dst.Cols {
-		return 0, nil
-	}
-	for step := r.left.pageRows(); step > 0 && rows+step <= dst.Rows && err == nil; step = r.left.pageRows() {
-		_, err = r.readPage(dst.Data[rows*dst.Cols:])
-		rows += step
-	}
-	return rows, err
+	return nil
 }

@@ -2,18 +2,20 @@ package parquet
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
+	"io"
+	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
+	pqfile "github.com/apache/arrow-go/v18/parquet/file"
 
-	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -25,30 +27,63 @@ const (
 	pointsKey   = "krr.points"   // a Parquet file of its own, in base 64
 )
 
-func metadataOf(t schemas.Table) (metadata.KeyValueMetadata, error) {
-	history, err := json.Marshal(append(schemas.History{}, t.History...))
-	if err != nil {
-		return nil, err
-	}
-	pairs := metadata.KeyValueMetadata{
-		{Key: versionKey, Value: new(strconv.Itoa(schemas.Version))},
-		{Key: historyKey, Value: new(string(history))},
+// Readers refuse a footer of over 100 MB. A longer value than maxInFooter lies just before the footer, where they
+// pass over it. Its key then ends in placeSuffix, and gives its offset, length and CRC-32.
+const (
+	maxInFooter = 16 << 20
+	placeSuffix = ".at"
+)
+
+// writeMetadata follows the last row group. Out is what the file writes to.
+func writeMetadata(file *pqfile.Writer, out io.Writer, t schemas.Table) (err error) {
+	values := map[string][]byte{versionKey: []byte(strconv.Itoa(schemas.Version))}
+	if values[historyKey], err = json.Marshal(append(schemas.History{}, t.History...)); err != nil {
+		return err
 	}
 	if len(t.Metadata) > 0 {
-		more, err := json.Marshal(t.Metadata)
-		if err := cmp.Or(err, pairs.Append(metadataKey, string(more))); err != nil {
-			return nil, err
+		if values[metadataKey], err = json.Marshal(t.Metadata); err != nil {
+			return fmt.Errorf("the table's Metadata: %w", err)
 		}
 	}
-	if t.Points == nil {
-		return pairs, nil
+	if t.Points != nil {
+		var points bytes.Buffer
+		if err := (writer{codec: compress.Codecs.Snappy}).write(&points, batches.Of(*t.Points)); err != nil {
+			return err
+		}
+		values[pointsKey] = base64.StdEncoding.AppendEncode(nil, points.Bytes())
 	}
-	var points bytes.Buffer
-	if err := write(&points, *t.Points, compress.Codecs.Snappy, groupCells); err != nil {
-		return nil, err
+	at := file.TotalBytesWritten()
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		value := values[key]
+		if len(value) > maxInFooter {
+			if _, err := out.Write(value); err != nil {
+				return err
+			}
+			key, value, at = key+placeSuffix, fmt.Append(nil, at, len(value), crc32.ChecksumIEEE(value)), at+int64(len(value))
+		}
+		if err := file.AppendKeyValueMetadata(key, string(value)); err != nil {
+			return err
+		}
 	}
-	err = pairs.Append(pointsKey, base64.StdEncoding.EncodeToString(points.Bytes()))
-	return pairs, err
+	return nil
+}
+
+// value returns the value of a key, or nil. A program that rewrites the file may keep the place of a long value
+// and drop the value. It is then absent, as when the program drops all metadata.
+func (s *Scanner) value(key string) []byte {
+	if value, ok := s.metadata[key]; ok {
+		return []byte(value)
+	}
+	var at, length int64
+	var sum uint32
+	if _, err := fmt.Sscan(s.metadata[key+placeSuffix], &at, &length, &sum); err != nil || length < 0 || length > s.data.Size() {
+		return nil
+	}
+	value := make([]byte, length)
+	if _, err := s.data.ReadAt(value, at); err != nil || crc32.ChecksumIEEE(value) != sum {
+		return nil
+	}
+	return value
 }
 
 // readMetadata refuses a newer format, keeps the history, and marks pandas' index.
@@ -57,51 +92,39 @@ func (s *Scanner) readMetadata() error {
 	if version, err := strconv.Atoi(text); ok && (err != nil || version > schemas.Version) {
 		return fmt.Errorf("the table is in format version %s, and this krr reads up to version %d; install a newer krr", text, schemas.Version)
 	}
-	if history, ok := s.metadata[historyKey]; ok {
-		if err := json.Unmarshal([]byte(history), &s.history); err != nil {
-			return damaged(fmt.Errorf("%s: %w", historyKey, err))
-		}
-	}
-	if more, ok := s.metadata[metadataKey]; ok {
-		if err := json.Unmarshal([]byte(more), &s.Metadata); err != nil {
-			return damaged(fmt.Errorf("%s: %w", metadataKey, err))
-		}
-	}
 	var pandas struct {
 		Index []any `json:"index_columns"`
 	}
-	_ = json.Unmarshal([]byte(s.metadata["pandas"]), &pandas) // other writers leave none
+	_ = json.Unmarshal(s.value("pandas"), &pandas) // other writers leave none
 	for i, f := range s.Fields {
 		s.Fields[i].Index = slices.Contains(pandas.Index, any(f.Name))
+	}
+	return s.unmarshal(historyKey, &s.History)
+}
+
+func (s *Scanner) unmarshal(key string, into any) error {
+	if value := s.value(key); value != nil {
+		if err := json.Unmarshal(value, into); err != nil {
+			return damaged(fmt.Errorf("%s: %w", key, err))
+		}
 	}
 	return nil
 }
 
-// History returns the steps that made the table, if krr wrote it.
-func (s *Scanner) History() schemas.History { return s.history }
-
 // points returns the table of points in the metadata, or nil.
 func (s *Scanner) points(ctx context.Context) (*schemas.Table, error) {
-	encoded, ok := s.metadata[pointsKey]
-	if !ok {
+	encoded := s.value(pointsKey)
+	if encoded == nil {
 		return nil, nil
 	}
-	points, err := decodePoints(ctx, encoded)
+	data, err := base64.StdEncoding.AppendDecode(nil, encoded)
 	if err != nil {
+		return nil, damaged(fmt.Errorf("%s: %w", pointsKey, err))
+	}
+	attached := newScanner(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), s.memory)
+	if err := attached.openParquet(); err != nil {
 		return nil, fmt.Errorf("%s: %w", pointsKey, err)
 	}
-	return &points, nil
-}
-
-func decodePoints(ctx context.Context, encoded string) (schemas.Table, error) {
-	data, err := base64.StdEncoding.DecodeString(encoded)
-	if err != nil {
-		return schemas.Table{}, damaged(err)
-	}
-	s, err := openParquet(bytes.NewReader(data))
-	if err != nil {
-		return schemas.Table{}, err
-	}
-	// The points are part of a table that has been admitted; only the machine limits them.
-	return s.whole(job.WithMonitor(ctx, job.Monitor{}))
+	points, err := attached.whole(ctx)
+	return &points, err
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/schemas"
@@ -29,28 +30,6 @@ type Field struct {
 	Unreadable string
 
 	single bool // of less than double precision
-}
-
-// listOf returns the field whose rows are lists of the element.
-func listOf(element Field) Field {
-	switch {
-	case element.Unreadable != "":
-		return Field{Unreadable: "lists of " + element.Unreadable}
-	case element.Type == schemas.Text:
-		return Field{Unreadable: "lists of text"}
-	}
-	return Field{Type: schemas.List, Bytes: element.Bytes, single: element.single}
-}
-
-// A group is a run of rows stored together: a row group or a record batch.
-type group struct {
-	rows int
-	// inMemory says that the group has been decoded already.
-	inMemory bool
-	// open starts on a field, by its index.
-	open func(field int) (*cursor, error)
-	// size returns a field's count of values, and the bytes that its cursor may hold.
-	size func(field int) (values, working int64)
 }
 
 var (
@@ -78,16 +57,27 @@ func isParquet(in *file.Input) bool {
 
 var errCutShort = errors.New("the table is cut short, so whatever wrote or copied it did not finish; make it again")
 
+// damaged is for a file that contradicts itself.
 func damaged(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+	return fmt.Errorf("the file is damaged (%w); write or copy it again", err)
+}
+
+// undecodable is for the library's failures, which a valid file can meet too.
+func undecodable(err error) error {
+	switch text := err.Error(); {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return errCutShort
+	case strings.Contains(text, "more than 64 bits"):
+		return errors.New("it has a column of 128-bit integers (Int128), which krr cannot read; cast that to Int64 or Float64, or leave it out")
+	case strings.Contains(text, "invalid logical type"):
+		return errors.New("it has a column of a logical type that krr does not know; write the file again without that column")
 	}
-	return fmt.Errorf("the file is damaged or oddly encoded (%w); write or copy it again", err)
+	return fmt.Errorf("krr cannot decode it (%w); if pyarrow reads the file, write it again from there", err)
 }
 
 // rescue, deferred, turns the library's panics on odd files into errors.
 func rescue(err *error) {
 	if cause := recover(); cause != nil {
-		*err = damaged(fmt.Errorf("%v", cause))
+		*err = undecodable(fmt.Errorf("%v", cause))
 	}
 }

@@ -2,176 +2,141 @@ package parquet
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"io"
-	"slices"
+	"iter"
+	"runtime/debug"
+	"strings"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	pqfile "github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
 const (
-	creator    = "krr"
-	pageBytes  = 128 << 10 // stays in cache between its encoding and its writing
-	groupCells = 1 << 20   // 8 MB: a reader's threads take a row group each
+	pageBytes   = 128 << 10 // stays in cache between its encoding and its writing
+	blockValues = 4096      // likewise, with their levels
+	groupCells  = 1 << 20   // 8 MB: a reader's threads take a row group each
+	// The footer describes every column of every row group, and readers refuse one of over 100 MB.
+	// Row groups grow by groupCells for each growthChunks columns written.
+	growthChunks = 1 << 12
 )
 
-// Write writes a table as Parquet, with its history and points in the metadata.
+// Write writes a table as Parquet, with its history, points and metadata.
 // The same table always gives the same bytes. It does not close w.
-func Write(w io.Writer, t schemas.Table) error {
-	return write(w, t, compress.Codecs.Uncompressed, groupCells)
+func Write(w io.Writer, t schemas.Table) error { return writer{}.write(w, batches.Of(t)) }
+
+// Stream is Write for a table that comes in batches, which must not change once yielded.
+// The history, points and metadata are those of the last batch. After an error the file has no footer.
+func Stream(w io.Writer, stream iter.Seq2[schemas.Table, error]) error {
+	return writer{nullsMayFollow: true}.write(w, stream)
 }
 
-func write(w io.Writer, t schemas.Table, codec compress.Compression, cellsInGroup int) (err error) {
-	root, err := schemaOf(t)
-	if err != nil {
-		return err
-	}
-	pairs, err := metadataOf(t)
-	if err != nil {
-		return err
-	}
-	out := newSink(w)
-	defer func() { err = cmp.Or(out.err, err) }()
-	defer rescue(&err)
-	properties := pq.NewWriterProperties(pq.WithCreatedBy(creator), pq.WithCompression(codec), pq.WithDictionaryDefault(false),
-		pq.WithStats(false), pq.WithDataPageSize(pageBytes))
-	footer := metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, pairs)
-	out.put(parquetMagic)
-	step := max(1, cellsInGroup/max(1, cellsInRow(t.Columns)))
-	for first := 0; first < t.Len() && out.err == nil; first += step {
-		end, group := min(t.Len(), first+step), footer.AppendRowGroup()
-		for _, c := range t.Columns {
-			if err := writeChunk(out, group.NextColumnChunk(), properties, c.Slice(first, end)); err != nil {
+// A writer gathers rows into row groups.
+type writer struct {
+	codec          compress.Compression
+	nullsMayFollow bool
+
+	file    *pqfile.Writer
+	pending []schemas.Table
+	cells   int // in the pending rows
+}
+
+func (w writer) write(to io.Writer, stream iter.Seq2[schemas.Table, error]) (err error) {
+	out := newSink(to)
+	defer func() { err = cmp.Or(out.finish(), err) }()
+	var last schemas.Table
+	err = batches.Each(stream, func(batch schemas.Table, first bool) error {
+		if last = batch; first {
+			if err := w.start(out, batch); err != nil {
 				return err
 			}
 		}
-		group.SetNumRows(end - first)
-		if err := group.Finish(0, int16(first/step)); err != nil {
+		return w.add(batch)
+	})
+	if err != nil {
+		return err
+	}
+	if err := w.flush(); err != nil {
+		return err
+	}
+	if err := writeMetadata(w.file, out, last); err != nil {
+		return err
+	}
+	return w.file.Close()
+}
+
+func (w *writer) start(out io.Writer, t schemas.Table) error {
+	var nodes schema.FieldList
+	for _, c := range t.Columns {
+		nodes = append(nodes, nodeOf(c, w.nullsMayFollow))
+	}
+	root, err := schema.NewGroupNode("schema", pq.Repetitions.Required, nodes, -1)
+	if err != nil {
+		return err
+	}
+	// parquet.thrift asks writers for version 1, whatever features they use.
+	w.file, err = pqfile.NewParquetWriterWithError(out, root, pqfile.WithWriterProps(pq.NewWriterProperties(
+		pq.WithVersion(pq.V1_0), pq.WithCreatedBy(creator()), pq.WithCompression(w.codec),
+		pq.WithDictionaryDefault(false), pq.WithStats(false), pq.WithDataPageSize(pageBytes), pq.WithBatchSize(blockValues))))
+	return err
+}
+
+func (w *writer) add(t schemas.Table) error {
+	width := batches.Width(t)
+	for first := 0; first < t.Len(); {
+		full := groupCells * (1 + w.file.NumRowGroups()*len(t.Columns)/growthChunks)
+		end := min(t.Len(), first+max(1, (full-w.cells)/width))
+		w.pending, w.cells = append(w.pending, batches.Slice(t, first, end)), w.cells+(end-first)*width
+		if first = end; w.cells+width > full {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// flush writes the pending rows as a row group.
+func (w *writer) flush() error {
+	if w.pending == nil {
+		return nil
+	}
+	group, err := w.file.AppendRowGroupChecked()
+	if err != nil {
+		return err
+	}
+	for j := range w.file.NumColumns() {
+		chunk, err := group.NextColumn()
+		for i := 0; i < len(w.pending) && err == nil; i++ {
+			err = encode(chunk, w.pending[i].Columns[j])
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return writeFooter(out, footer)
+	w.pending, w.cells = nil, 0
+	return group.Close()
 }
 
-func writeFooter(out *sink, footer *metadata.FileMetaDataBuilder) error {
-	start := out.Tell()
-	finished, err := footer.Finish()
-	if err == nil {
-		_, err = finished.WriteTo(out, nil)
-	}
-	if err != nil {
-		return err
-	}
-	out.put(binary.LittleEndian.AppendUint32(nil, uint32(out.Tell()-start)))
-	out.put(parquetMagic)
-	return out.blocks.Flush()
-}
-
-func schemaOf(t schemas.Table) (*schema.GroupNode, error) {
-	var nodes schema.FieldList
-	for _, c := range t.Columns {
-		if c.Len() != t.Len() {
-			return nil, fmt.Errorf("column %q has %d rows and the table has %d", c.Name, c.Len(), t.Len())
-		}
-		nodes = append(nodes, nodeOf(c))
-	}
-	return schema.NewGroupNode("schema", pq.Repetitions.Required, nodes, -1)
-}
-
-func nodeOf(c schemas.Column) schema.Node {
-	optional, required := pq.Repetitions.Optional, pq.Repetitions.Required
-	switch c.Type {
-	case schemas.Float:
-		return schema.NewFloat64Node(c.Name, optional, -1)
-	case schemas.Int:
-		return schema.NewInt64Node(c.Name, optional, -1)
-	case schemas.Bool:
-		return schema.NewBooleanNode(c.Name, optional, -1)
-	case schemas.Text:
-		return schema.Must(schema.NewPrimitiveNodeLogical(c.Name, optional, schema.StringLogicalType{}, pq.Types.ByteArray, -1, -1))
-	}
-	element, repetition := schema.NewFloat64Node("element", required, -1), required
-	if c.Single {
-		element = schema.NewFloat32Node("element", required, -1)
-	}
-	if c.Null != nil {
-		repetition = optional
-	}
-	return schema.Must(schema.ListOfWithName(c.Name, element, repetition, -1))
-}
-
-func writeChunk(out *sink, chunk *metadata.ColumnChunkMetaDataBuilder, properties *pq.WriterProperties, c schemas.Column) error {
-	codec := properties.Compression()
-	if shape, put := plainRows(c); shape.suits(codec) {
-		return shape.write(out, chunk, put)
-	}
-	pages, err := pqfile.NewPageWriter(out, codec, properties.CompressionLevel(), chunk, -1, -1, properties.Allocator(), false, nil, nil)
-	if err != nil {
-		return err
-	}
-	encoder := pqfile.NewColumnChunkWriter(chunk, pages, properties)
-	return cmp.Or(encode(encoder, c), encoder.Close())
-}
-
-type batchWriter[P any] interface {
-	WriteBatch(values []P, definitions, repetitions []int16) (int64, error)
-}
-
-func encode(chunk pqfile.ColumnChunkWriter, c schemas.Column) error {
-	switch {
-	case c.Type == schemas.Float:
-		return writeFlat(chunk, c, func(i int) float64 { return c.Floats[i] })
-	case c.Type == schemas.Int:
-		return writeFlat(chunk, c, func(i int) int64 { return c.Ints[i] })
-	case c.Type == schemas.Bool:
-		return writeFlat(chunk, c, func(i int) bool { return c.Bools[i] })
-	case c.Type == schemas.Text:
-		return writeFlat(chunk, c, func(i int) pq.ByteArray { return pq.ByteArray(c.Texts[i]) })
-	case c.Single:
-		single := make([]float32, c.Lists.Cols)
-		return writeLists(chunk, c, func(i int) []float32 {
-			for j, v := range c.Lists.Row(i) {
-				single[j] = float32(v)
+// creator names this program in the form that parquet.thrift gives.
+func creator() string {
+	version, build := "0.0.0", "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if number, ok := strings.CutPrefix(module.Version, "v"); ok && module.Path == "github.com/krr-toolkit/krr" {
+				version = number
 			}
-			return single
-		})
-	}
-	return writeLists(chunk, c, c.Lists.Row)
-}
-
-func writeFlat[P any](chunk pqfile.ColumnChunkWriter, c schemas.Column, value func(i int) P) error {
-	values, definitions := make([]P, 0, c.Len()), make([]int16, c.Len())
-	for i := range definitions {
-		if !c.IsNull(i) {
-			values, definitions[i] = append(values, value(i)), 1
+		}
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				build = setting.Value
+			}
 		}
 	}
-	_, err := chunk.(batchWriter[P]).WriteBatch(values, definitions, nil)
-	return err
-}
-
-// writeLists writes a level for each entry, or one for a row that is null or empty.
-func writeLists[P any](chunk pqfile.ColumnChunkWriter, c schemas.Column, row func(i int) []P) (err error) {
-	out, present := chunk.(batchWriter[P]), chunk.Descr().MaxDefinitionLevel()
-	definitions := slices.Repeat([]int16{present}, c.Lists.Cols)
-	if c.Lists.Cols == 0 {
-		definitions = []int16{present - 1}
-	}
-	repetitions := slices.Repeat([]int16{1}, len(definitions))
-	repetitions[0] = 0
-	for i := 0; i < c.Len() && err == nil; i++ {
-		if c.IsNull(i) {
-			_, err = out.WriteBatch(nil, []int16{0}, repetitions[:1])
-		} else {
-			_, err = out.WriteBatch(row(i), definitions, repetitions)
-		}
-	}
-	return err
+	return fmt.Sprintf("krr version %s (build %s)", version, build)
 }

@@ -17,7 +17,7 @@ func (s *Source) openParquet(in *file.Input) (ingest.Header, reader, error) {
 	if err != nil {
 		return ingest.Header{}, nil, err
 	}
-	header := ingest.Header{Rows: max(0, scanner.Rows), History: scanner.History()}
+	header := ingest.Header{Rows: max(0, scanner.Rows), History: scanner.History}
 	for _, f := range scanner.Fields {
 		field := ingest.Field{Name: f.Name, List: f.Type == schemas.List, Bytes: f.Bytes, Unreadable: f.Unreadable != ""}
 		switch {
@@ -35,7 +35,6 @@ func (s *Source) openParquet(in *file.Input) (ingest.Header, reader, error) {
 		fields := used(uses)
 		if next == nil {
 			var stop func()
-			scanner.Frugal = s.frugal
 			next, stop = iter.Pull2(scanner.Scan(ctx, fields))
 			s.onClose(stop)
 		}

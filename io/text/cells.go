@@ -27,7 +27,7 @@ func cellsOf(c schemas.Column, rows []int) []string {
 		case c.Type == schemas.List:
 			cells[n] = preview(c.Lists.Row(i))
 		default:
-			cells[n] = printable(c.Text(i))
+			cells[n] = Escape(c.Text(i))
 		}
 	}
 	if c.Type == schemas.Float {
@@ -88,8 +88,8 @@ func preview(list []float64) string {
 	return "[" + strings.Join(entries, ", ") + "]"
 }
 
-// printable escapes what would break a line or command the terminal.
-func printable(text string) string {
+// Escape spells out, as Go does, each character that would break a line or command the terminal.
+func Escape(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {

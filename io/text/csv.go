@@ -2,9 +2,11 @@ package text
 
 import (
 	"io"
+	"iter"
 	"regexp"
 	"strings"
 
+	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -14,14 +16,25 @@ const csvInfinity = "1e999"
 // WriteCSV writes a header and the rows at full precision. A null is an empty
 // cell, and a list is "[1,2.5]". Text that a spreadsheet would run as a formula
 // gets an apostrophe before it.
-func WriteCSV(w io.Writer, t schemas.Table) error {
-	var header []byte
-	for j, name := range t.Names() {
-		header = appendCell(appendComma(header, j), name)
-	}
-	if _, err := w.Write(append(header, '\n')); err != nil {
-		return err
-	}
+func WriteCSV(w io.Writer, t schemas.Table) error { return StreamCSV(w, batches.Of(t)) }
+
+// StreamCSV is WriteCSV for a table that comes in batches.
+func StreamCSV(w io.Writer, stream iter.Seq2[schemas.Table, error]) error {
+	return batches.Each(stream, func(t schemas.Table, first bool) error {
+		if first {
+			var header []byte
+			for j, name := range t.Names() {
+				header = appendCell(appendComma(header, j), name)
+			}
+			if _, err := w.Write(append(header, '\n')); err != nil {
+				return err
+			}
+		}
+		return writeRecords(w, t)
+	})
+}
+
+func writeRecords(w io.Writer, t schemas.Table) error {
 	return writeRows(w, t, func(line []byte, i int) []byte {
 		for j := range t.Columns {
 			line = appendComma(line, j)

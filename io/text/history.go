@@ -15,12 +15,12 @@ func WriteHistory(w io.Writer, t schemas.Table) error {
 		fmt.Fprintln(out, "# no history: another program wrote this table")
 	}
 	for _, step := range t.History {
-		fmt.Fprintln(out, printable(step.String()))
+		fmt.Fprintln(out, Escape(step.String()))
 		if step.Summary != "" {
-			fmt.Fprintln(out, "  #", printable(step.Summary))
+			fmt.Fprintln(out, "  #", Escape(step.Summary))
 		}
 		for _, warning := range step.Warnings {
-			fmt.Fprintln(out, "  # warning:", printable(warning))
+			fmt.Fprintln(out, "  # warning:", Escape(warning))
 		}
 	}
 	return out.Flush()

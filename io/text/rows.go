@@ -8,16 +8,13 @@ import (
 	"strconv"
 
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
 // writeRows formats blocks of rows on all threads, and writes them in order.
 func writeRows(w io.Writer, t schemas.Table, appendRow func(line []byte, i int) []byte) error {
-	cells := 1
-	for _, c := range t.Columns {
-		cells += max(1, c.Lists.Cols)
-	}
-	step := max(1, 1<<15/cells)
+	step := max(1, 1<<15/batches.Width(t))
 	blocks := make([][]byte, 2*runtime.GOMAXPROCS(0))
 	for first := 0; first < t.Len(); first += step * len(blocks) {
 		parallel.For(len(blocks), func(b int) {

@@ -4,12 +4,14 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-runewidth"
 
+	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -23,27 +25,55 @@ const gap = -1
 // significant digits. A flat table is written whole. One that holds a matrix is
 // summarised by its shape and its first and last rows.
 func WriteTable(w io.Writer, t schemas.Table) error {
-	out := bufio.NewWriter(w)
-	rows := make([]int, t.Len())
-	for i := range rows {
-		rows[i] = i
+	if err := t.Validate(); err != nil {
+		return err
 	}
+	out := bufio.NewWriter(w)
+	rows := indices(t)
 	if slices.ContainsFunc(t.Columns, func(c schemas.Column) bool { return c.Type == schemas.List }) {
 		fmt.Fprintf(out, "%s\n\n", shape(t))
 		if len(rows) > 2*edgeRows+1 {
 			rows = slices.Replace(rows, edgeRows, len(rows)-edgeRows, gap)
 		}
 	}
+	return writeAligned(out, t, rows, make([]int, len(t.Columns)), true)
+}
+
+// StreamTable writes every row of a table that comes in batches, as WriteTable does a flat one.
+// A column widens when a later batch needs it to.
+func StreamTable(w io.Writer, stream iter.Seq2[schemas.Table, error]) error {
+	out := bufio.NewWriter(w)
+	var widths []int
+	return batches.Each(stream, func(t schemas.Table, first bool) error {
+		if first {
+			widths = make([]int, len(t.Columns))
+		}
+		return writeAligned(out, t, indices(t), widths, first)
+	})
+}
+
+func indices(t schemas.Table) []int {
+	rows := make([]int, t.Len())
+	for i := range rows {
+		rows[i] = i
+	}
+	return rows
+}
+
+// writeAligned writes some rows in columns of at least the given widths, which it updates.
+func writeAligned(out *bufio.Writer, t schemas.Table, rows, widths []int, heading bool) error {
 	columns := make([][]string, len(t.Columns))
 	for j, c := range t.Columns {
-		columns[j] = layOut(c, rows)
+		columns[j], widths[j] = layOut(c, rows, widths[j])
 	}
 	line := make([]string, len(columns))
 	for i := range len(rows) + 2 {
 		for j, cells := range columns {
 			line[j] = cells[i]
 		}
-		fmt.Fprintln(out, strings.TrimRight(strings.Join(line, "  "), " "))
+		if heading || i >= 2 {
+			fmt.Fprintln(out, strings.TrimRight(strings.Join(line, "  "), " "))
+		}
 	}
 	return out.Flush()
 }
@@ -56,16 +86,15 @@ func shape(t schemas.Table) string {
 	}
 	for _, c := range t.Columns {
 		if c.Type == schemas.List {
-			line += fmt.Sprintf("; %s is %s × %s", printable(c.Name), rows, humanize.Comma(int64(c.Lists.Cols)))
+			line += fmt.Sprintf("; %s is %s × %s", Escape(c.Name), rows, humanize.Comma(int64(c.Lists.Cols)))
 		}
 	}
 	return line
 }
 
 // layOut returns a column's name, a rule and its cells, all of one width. Numbers go to the right.
-func layOut(c schemas.Column, rows []int) []string {
-	cells := append([]string{printable(c.Name), ""}, cellsOf(c, rows)...)
-	width := 0
+func layOut(c schemas.Column, rows []int, width int) ([]string, int) {
+	cells := append([]string{Escape(c.Name), ""}, cellsOf(c, rows)...)
 	for _, cell := range cells {
 		width = max(width, runewidth.StringWidth(cell))
 	}
@@ -77,5 +106,5 @@ func layOut(c schemas.Column, rows []int) []string {
 	for i, cell := range cells {
 		cells[i] = pad(cell, width)
 	}
-	return cells
+	return cells, width
 }

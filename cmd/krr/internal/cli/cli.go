@@ -14,6 +14,7 @@ import (
 	"github.com/willabides/kongplete"
 
 	"github.com/krr-toolkit/krr/io/file"
+	"github.com/krr-toolkit/krr/io/text"
 )
 
 // usageError is a mistake on the command line, as opposed to one in the input.
@@ -26,19 +27,23 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Main runs a command line and returns the exit status: 0 on success, 1 on bad
 // input or a failed write, and 2 on wrong usage.
 func Main(args []string) int {
-	limitGarbage()
 	exitOnSignals()
 	name, err := execute(args)
 	var usage usageError
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE): // the reader has all that it wants
+	case err == nil, isClosedPipe(err): // the reader has all that it wants
 		return 0
 	case errors.As(err, &usage):
-		fmt.Fprintf(os.Stderr, "%s: %v; see \"%s --help\"\n", name, asFlags(err.Error()), name)
+		say(name, fmt.Sprintf("%v; see \"%s --help\"", err, name))
 		return 2
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s\n", name, asFlags(err.Error()))
+	say(name, err.Error())
 	return 1
+}
+
+// say writes a line on stderr, as all but the progress bar do. Its text may come from data, so it is escaped.
+func say(name, message string) {
+	fmt.Fprintf(os.Stderr, "%s: %s\n", name, text.Escape(asFlags(message)))
 }
 
 // execute returns the name of the command that it ran, with the command's error.
@@ -53,7 +58,7 @@ func execute(args []string) (string, error) {
 	} else if err != nil {
 		return "krr", err
 	}
-	s, err := newShell(commandName(parsed), commands.Common)
+	s, err := newShell(commandName(parsed), commands.Common, inputsOf(parsed))
 	if err != nil {
 		return commandName(parsed), err
 	}

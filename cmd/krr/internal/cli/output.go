@@ -43,8 +43,8 @@ var foreignExtensions = []string{".tsv", ".xlsx", ".npy", ".npz", ".arrow", ".fe
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-// checkOutput fails before the work begins when its result could not be written.
-func checkOutput(path string, asked format) error {
+// checkWritable returns the error that writing a file would meet.
+func checkWritable(path string, asked format) error {
 	if asked == "" && slices.Contains(foreignExtensions, extension(path)) {
 		return usagef("%s: krr writes no %s files; end the name in .parquet, .csv or .json, or give --format", path, extension(path))
 	}
@@ -64,7 +64,7 @@ func (s *shell) chartOptions() chart.Options {
 	options := chart.Options{Sources: []string{s.name}}
 	if s.toTerminal() {
 		options.Width, _, _ = term.GetSize(int(os.Stdout.Fd()))
-		options.Colour = os.Getenv("NO_COLOR") == ""
+		options.Colour = os.Getenv("NO_COLOR") == "" && enableColour()
 	}
 	return options
 }
@@ -78,13 +78,21 @@ func (s *shell) finish(t schemas.Table) error {
 // write writes the command's result.
 func (s *shell) write(t schemas.Table) error { return s.writeViewed(t, text.WriteTable) }
 
+// resultFormat returns the format of the command's result.
+func (s *shell) resultFormat() format {
+	if s.toTerminal() {
+		return cmp.Or(s.askedFormat(), "table")
+	}
+	return cmp.Or(s.askedFormat(), "parquet")
+}
+
 // writeViewed writes the command's result, with a view of its own as the readable table.
 func (s *shell) writeViewed(t schemas.Table, view writer) error {
-	chosen := s.askedFormat()
-	if chosen == "table" || chosen == "" && s.toTerminal() {
-		return s.save(s.Output, t, view)
+	chosen := s.resultFormat()
+	if chosen != "table" {
+		view = s.writer(chosen)
 	}
-	return s.save(s.Output, t, s.writer(chosen))
+	return s.saveAs(s.Output, chosen, t, view)
 }
 
 // writeTo writes a second result, in the format of the file's extension. An empty path asks for none.
@@ -92,24 +100,38 @@ func (s *shell) writeTo(path string, t schemas.Table) error {
 	if path == "" {
 		return nil
 	}
-	return s.save(path, t, s.writer(formatOfExtension[extension(path)]))
+	chosen := cmp.Or(formatOfExtension[extension(path)], "parquet")
+	return s.saveAs(path, chosen, t, s.writer(chosen))
 }
 
 func (s *shell) writer(chosen format) writer {
-	if write := writers[cmp.Or(chosen, "parquet")]; write != nil {
+	if write := writers[chosen]; write != nil {
 		return write
 	}
 	return func(w io.Writer, t schemas.Table) error { return s.chartOptions().Write(w, string(chosen), t) }
 }
 
-// save adds what the command line contributes to a table, the tags and the names of measure files, and writes it.
-func (s *shell) save(path string, t schemas.Table, write writer) (err error) {
+// save writes something other than the table itself, such as a picture.
+func (s *shell) save(path string, t schemas.Table, write writer) error {
+	return s.saveAs(path, "", t, write)
+}
+
+func (s *shell) saveAs(path string, as format, t schemas.Table, write writer) (err error) {
 	if s.Estimate {
 		return errEstimated
 	}
+	if t, err = s.annotated(t); err != nil {
+		return err
+	}
+	s.progress.clear()
+	return s.replace(path, as, t, func(w io.Writer) error { return write(w, t) })
+}
+
+// annotated adds what the command line contributes to a table: the tags, and the names of measure files.
+func (s *shell) annotated(t schemas.Table) (_ schemas.Table, err error) {
 	for _, tag := range s.Tag {
 		if t, err = t.Tagged(tag.name, tag.value); err != nil {
-			return usageError{err}
+			return t, usageError{err}
 		}
 	}
 	if len(t.History) > 0 {
@@ -118,6 +140,30 @@ func (s *shell) save(path string, t schemas.Table, write writer) (err error) {
 		}
 	}
 	t.History = historyWithFlags(t.History)
-	s.progress.clear()
-	return file.Replace(path, func(w io.Writer) error { return write(w, t) })
+	return t, nil
+}
+
+// replace is the one way out to a file or stdout.
+func (s *shell) replace(path string, as format, t schemas.Table, write func(io.Writer) error) error {
+	if err := s.checkReplacement(path, t, as); err != nil {
+		return err
+	}
+	return file.Replace(path, func(w io.Writer) error {
+		if (as == "csv" || as == "json") && (path == "" || path == "-") && isTerminal(os.Stdout) {
+			w = escaper{w}
+		}
+		return write(w)
+	})
+}
+
+// escaper keeps the control characters in whole lines of text from a terminal.
+type escaper struct{ io.Writer }
+
+func (e escaper) Write(p []byte) (int, error) {
+	lines := strings.Split(string(p), "\n")
+	for i, line := range lines {
+		lines[i] = text.Escape(line)
+	}
+	_, err := io.WriteString(e.Writer, strings.Join(lines, "\n"))
+	return len(p), err
 }

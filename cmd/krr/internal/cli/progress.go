@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/krr-toolkit/krr/io/text"
 )
 
 // progressBar shows the task in hand on stderr, once the work has gone on long enough to want it.
@@ -29,7 +31,7 @@ func (p *progressBar) update(task string, fraction float64) {
 	if p.bar == nil || task != p.task {
 		p.erase()
 		p.task, p.bar = task, progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr),
-			progressbar.OptionSetDescription(task), progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(false),
+			progressbar.OptionSetDescription(text.Escape(task)), progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(false),
 			progressbar.OptionSetElapsedTime(false), progressbar.OptionThrottle(100*time.Millisecond))
 	}
 	_ = p.bar.Set(min(steps-1, int(fraction*steps))) // a bar that cannot be drawn is no reason to stop

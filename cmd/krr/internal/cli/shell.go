@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
+	"sync"
 
 	"golang.org/x/term"
 
@@ -23,21 +25,23 @@ type commonFlags struct {
 	Seed      uint64   `placeholder:"0" help:"Seed for whatever is random."`
 	Threads   uint16   `placeholder:"N" help:"Threads to use (default: all cores). The result does not depend on it."`
 	MaxMemory byteSize `placeholder:"SIZE" help:"Refuse work that needs more than this, such as 8GB (default: what is available)."`
-	Estimate  bool     `help:"Write the memory and arithmetic that the work needs, and do not do it."`
+	Estimate  bool     `help:"Write the memory and arithmetic that the work needs to stdout, and do not do it."`
 }
 
 // shell is a command's surroundings: its common flags, its input and output, and the context for its stage.
 type shell struct {
 	commonFlags
-	ctx      context.Context
-	name     string
-	progress progressBar
-	need     job.Need          // the largest so far
-	measures map[string]string // the measure files read, by flag
+	ctx       context.Context
+	name      string
+	progress  progressBar
+	inputs    []string // the files and folders named for reading
+	admitting sync.Mutex
+	need      job.Need          // the largest so far
+	measures  map[string]string // the measure files read, by flag
 }
 
-func newShell(name string, flags commonFlags) (*shell, error) {
-	s := &shell{commonFlags: flags, name: name, measures: map[string]string{}}
+func newShell(name string, flags commonFlags, inputs []string) (*shell, error) {
+	s := &shell{commonFlags: flags, name: name, inputs: inputs, measures: map[string]string{}}
 	if s.Threads > 0 {
 		runtime.GOMAXPROCS(int(s.Threads))
 	}
@@ -46,15 +50,20 @@ func newShell(name string, flags commonFlags) (*shell, error) {
 		monitor.Progress = s.progress.update
 	}
 	s.ctx = job.WithMonitor(context.Background(), monitor)
-	return s, checkOutput(s.Output, s.Format)
+	const ownUse = 16e6 // by the program, beside its data
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(job.Budget(s.ctx)+ownUse)))
+	return s, s.checkOutput(s.Output, s.Format)
 }
 
 // errEstimated stops a stage at the point where its work would begin.
 var errEstimated = errors.New("only an estimate was asked for")
 
 func (s *shell) admit(need job.Need) error {
+	s.admitting.Lock()
+	defer s.admitting.Unlock()
 	if need.Bytes > s.need.Bytes {
-		expectMemory(need.Bytes)
+		// By default garbage grows as large as what is live, which here is whole matrices, and no estimate would hold.
+		debug.SetGCPercent(int(min(max(100*32e6/need.Bytes, 10), 100)))
 	}
 	need.Bytes = max(need.Bytes, s.need.Bytes)
 	s.need = need
@@ -70,6 +79,9 @@ func (s *shell) conclude(err error) error {
 		return err
 	}
 	s.Estimate = false
+	if s.Output != "" && s.Output != "-" { // that file is for the result
+		s.Output, s.Format = "", cmp.Or(s.Format, "table")
+	}
 	return s.write(schemas.Table{Columns: []schemas.Column{
 		schemas.Texts("task", []string{s.need.Task}),
 		schemas.Ints("bytes", []int64{int64(s.need.Bytes)}),
@@ -85,10 +97,10 @@ func (s *shell) report(steps ...schemas.Step) {
 		summaries, warnings = append(summaries, step.Summary), append(warnings, step.Warnings...)
 	}
 	if !s.Quiet {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", s.name, asFlags(strings.Join(summaries, "; ")))
+		say(s.name, strings.Join(summaries, "; "))
 	}
 	for _, warning := range warnings {
-		fmt.Fprintf(os.Stderr, "%s: warning: %s\n", s.name, asFlags(warning))
+		say(s.name, "warning: "+warning)
 	}
 }
 

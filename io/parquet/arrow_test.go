@@ -3,61 +3,14 @@ package parquet_test
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-
-	"github.com/krr-toolkit/krr/io/parquet"
-	"github.com/krr-toolkit/krr/schemas"
 )
-
-func TestFrugalScanGivesTheSameRows(t *testing.T) {
-	const rows, floats = 60_000, 38 // two row groups, of which only the first is spilled
-	x, ints, texts := random(floats, rows), schemas.Ints("n", make([]int64, rows)), schemas.Texts("t", make([]string, rows))
-	ints.Null = make([]bool, rows)
-	for i := range rows {
-		ints.Ints[i], texts.Texts[i] = 1<<60+int64(i), strconv.Itoa(i)
-	}
-	ints.Null[40_000], ints.Ints[40_000], x.Row(3)[17] = true, 0, math.NaN()
-	table, fields := schemas.Table{Columns: []schemas.Column{ints, texts}}, []int{0, 1}
-	for j := range floats {
-		table.Columns, fields = append(table.Columns, schemas.Floats(strconv.Itoa(j), x.Row(j))), append(fields, j+2)
-	}
-	var file bytes.Buffer
-	must(t, parquet.WriteInGroups(&file, table, 1<<21))
-	s, done := scanner(t, file.Bytes()), 0
-	s.Frugal = true
-	for batch, err := range s.Scan(t.Context(), fields) {
-		must(t, err)
-		for j, got := range batch.Columns {
-			for i, want := 0, table.Columns[j]; i < got.Len(); i++ {
-				at := done + i
-				if got.IsNull(i) != want.IsNull(at) || !got.IsNull(i) && (j < 2 && got.Text(i) != want.Text(at) || j >= 2 && got.Floats[i] != want.Floats[at]) {
-					t.Fatalf("column %d differs on row %d", j, at)
-				}
-			}
-		}
-		if done += batch.Len(); batch.Len()*len(fields) > 1<<20 {
-			t.Errorf("a batch has %d rows", batch.Len())
-		}
-	}
-	if done != rows {
-		t.Errorf("scanned %d rows", done)
-	}
-	if filepath.Separator == '/' {
-		t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
-		for _, err := range s.Scan(t.Context(), fields) {
-			expectError(t, err, "set TMPDIR")
-		}
-	}
-}
 
 func TestPandasIndexIsMarked(t *testing.T) {
 	metadata := arrow.MetadataFrom(map[string]string{"pandas": `{"index_columns": ["subject", {"kind": "range"}]}`})
