@@ -187,6 +187,9 @@ func openArray(a *array) (ingest.Header, reader, error) {
 
 func (all arrays) read(ctx context.Context, uses []ingest.Use) (batch ingest.Batch, err error) {
 	fields, cells := used(uses), 0
+	if len(fields) == 0 {
+		fields = []int{0} // to count the rows by
+	}
 	first := all[fields[0]]
 	for _, i := range fields {
 		a := all[i]

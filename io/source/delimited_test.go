@@ -87,7 +87,7 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-func TestDoubtsNameTheFlagThatSettlesThem(t *testing.T) {
+func TestAmbiguitiesNameTheOptionThatSettlesThem(t *testing.T) {
 	for _, c := range []struct {
 		text, flag string
 		reading    Options

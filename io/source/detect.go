@@ -30,8 +30,7 @@ var foreign = []struct {
 	magics []string
 	advice string
 }{
-	{[]string{"FEA1"}, `a Feather file of version 1; convert it with pyarrow.feather.write_feather(pyarrow.feather.read_table(old), new)`},
-	{[]string{"PARE"}, "an encrypted Parquet file; read it with its keys, and write it again without encryption"},
+	{[]string{"FEA1\x00"}, `a Feather file of version 1; convert it with pyarrow.feather.write_feather(pyarrow.feather.read_table(old), new)`},
 	{[]string{"X\n\x00\x00\x00", "B\n\x02\x00\x00", "B\n\x03\x00\x00"}, `an R data file (rds); in R, convert it with write.csv(readRDS("data.rds"), "data.csv")`},
 	{[]string{"RDX2\n", "RDX3\n", "RDA2\n", "RDA3\n"}, `an R workspace (RData); in R, load() it and save the data frame with write.csv`},
 	{[]string{"MATLAB 5.0 MAT", "MATLAB 7.3 MAT"}, matlabAdvice},
@@ -79,7 +78,12 @@ func (s *Source) open(ctx context.Context, in *file.Input, name string, depth in
 	if labels := cifarLabels(in, path.Ext(name) == ".bin"); labels != nil {
 		return openCIFAR(in, labels)
 	}
-	if start, _ := in.Peek(4); path.Ext(name) == ".mat" && bytes.IndexByte(start, 0) >= 0 { // version 4 has no mark of its own
+	// These marks could also start a text. Version 4 of MATLAB's format has none at all.
+	switch start, _ := in.Peek(4096); {
+	case bytes.IndexByte(start, 0) < 0:
+	case startsWith(in, "PARE"):
+		return ingest.Header{}, nil, errors.New("it is an encrypted Parquet file; read it with its keys, and write it again without encryption")
+	case path.Ext(name) == ".mat":
 		return ingest.Header{}, nil, errors.New("it is " + matlabAdvice)
 	}
 	return openText(ctx, s.counted(in), s.options)

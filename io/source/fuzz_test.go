@@ -158,6 +158,7 @@ var formats = map[string][]string{
 		"id,x,y\n0,\"[1,2]\",[1]\n1,,[nan]\n", "0,1,2\n0.5,\"\",3\n", "eigenvalue|power\n1|2\n"},
 	"json":   {`{"`, `{"a":1,"x":[1,2],"c":"\u00e9","n":{"k":[]}}` + "\n" + `{"a":NaN,"x":null,"c":true}`},
 	"libsvm": {"1 1:1\n", "-1 qid:1 0:2 7:1e3 # remark\n0.5\n"},
+	"arff":   {"@relation r\n", "@attribute a real\n@attribute 'c d' {u,'v w'}\n@attribute s string\n@data\n1,u,'x\\'' % remark\n{0 2,1 'v w'}\n?,?,?\n"},
 	"idx":    {"\x00\x00", idxFile, "\x00\x00\x0d\x01\x00\x00\x00\x01\x3f\x80\x00\x00"},
 	"npy":    {npyMagic, npyFile("<f4", "True", "(2, 2)", []float32{1, 2, 3, 4}), npyFile(">U1", "False", "(2,)", []rune("ab"))},
 	"cifar":  {"\x01" + strings.Repeat("\xff", cifarPixels-2), "\x00\x00", "\x00\x00\x03"},
@@ -175,6 +176,7 @@ func fuzzFormat(f *testing.F, name string) {
 func FuzzDelimited(f *testing.F) { fuzzFormat(f, "delimited") }
 func FuzzJSON(f *testing.F)      { fuzzFormat(f, "json") }
 func FuzzLIBSVM(f *testing.F)    { fuzzFormat(f, "libsvm") }
+func FuzzARFF(f *testing.F)      { fuzzFormat(f, "arff") }
 func FuzzIDX(f *testing.F)       { fuzzFormat(f, "idx") }
 func FuzzNpy(f *testing.F)       { fuzzFormat(f, "npy") }
 func FuzzCIFAR(f *testing.F)     { fuzzFormat(f, "cifar") }
@@ -201,7 +203,7 @@ func TestDamagedFiles(t *testing.T) {
 	}
 }
 
-// FuzzSheet varies the cells of a workbook, whose container is the library's to read.
+// FuzzSheet varies the cells of a workbook.
 func FuzzSheet(f *testing.F) {
 	f.Add("a", "1,5", 45000.5)
 	f.Fuzz(func(t *testing.T, name, cell string, v float64) {

@@ -75,7 +75,9 @@ func (h heading) spans(i int) bool {
 		n--
 	}
 	comment := bytes.HasPrefix(r.cells[0], []byte("#")) && (n != h.width || h.width == 1 && bytes.HasPrefix(r.cells[0], []byte("# ")))
-	oneShort := n == h.width-1 && n > 1 && i+1 < len(h.records) && len(h.records[i+1].cells) == h.width
+	below := h.records[i+1:]
+	next := slices.IndexFunc(below, func(r record) bool { return !bytes.HasPrefix(r.cells[0], []byte("# ")) })
+	oneShort := n == h.width-1 && n > 1 && next >= 0 && len(below[next].cells) == h.width
 	return (n >= h.width || oneShort) && 2*filled > h.fullest && !comment
 }
 

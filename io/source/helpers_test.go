@@ -3,6 +3,11 @@ package source
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,4 +64,52 @@ func fails(t *testing.T, err error, want string) {
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)
 	}
+}
+
+// columns returns all of a file as its source yields it, each column in the same use, and the source's notes.
+func columns[T string | []byte](ctx context.Context, data T, o Options, use ingest.Use) (all []schemas.Column, notes []string, err error) {
+	s := from(input(data), o)
+	defer s.Close()
+	header, err := s.Header(ctx)
+	parts := make([][]schemas.Column, len(header.Fields))
+	for err == nil {
+		var batch ingest.Batch
+		if batch, err = s.Read(ctx, slices.Repeat([]ingest.Use{use}, len(parts))); err == nil {
+			for j, c := range batch.Columns {
+				parts[j] = append(parts[j], c)
+			}
+			notes = append(notes, batch.Notes...)
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, nil, err
+	}
+	for _, p := range parts {
+		all = append(all, ingest.Concat(p))
+	}
+	return all, notes, nil
+}
+
+func values[T string | []byte](t *testing.T, data T, o Options) []schemas.Column {
+	t.Helper()
+	all, _, err := columns(t.Context(), data, o, ingest.AsValues)
+	if err != nil {
+		t.Fatalf("%.80q: %v", data, err)
+	}
+	return all
+}
+
+func refused[T string | []byte](t *testing.T, data T, want string) {
+	t.Helper()
+	_, _, err := columns(t.Context(), data, Options{}, ingest.AsValues)
+	fails(t, err, want)
+}
+
+func fixture(t *testing.T, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
 }

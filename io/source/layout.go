@@ -180,7 +180,7 @@ func (h heading) extent(records []record) (n int) {
 // names returns the names of the columns. An index that has no name keeps none.
 func (h heading) names(header record, rows []record) (names []string, err error) {
 	extent := h.extent(rows)
-	if len(header.cells) == h.width-1 && extent == h.width && rowNames(rows) {
+	if len(header.cells) == h.width-1 && header.extent() == extent-1 && rowNames(rows) {
 		header.cells = slices.Insert(slices.Clone(header.cells), 0, nil) // as R's write.table leaves it
 	}
 	for i := range max(header.extent(), min(extent, len(header.cells))) {

@@ -16,7 +16,7 @@ import (
 // ReadMatrix reads a matrix, and reports whether it was stored in single
 // precision. It takes an npy array, a table's list column, or a table of number columns.
 func ReadMatrix(ctx context.Context, in *file.Input) (m schemas.Matrix, single bool, err error) {
-	if startsWith(in, npyMagic) {
+	if ctx = job.OrBackground(ctx); startsWith(in, npyMagic) {
 		return readNpyMatrix(ctx, in)
 	}
 	table, err := readTable(ctx, in, Options{matrix: true})

@@ -42,6 +42,7 @@ func (h heading) isNames(top int) (bool, error) {
 	case fromZero && (ownWord && len(values) > 2 || allFractions(next) && !isGrid(h.records[top:])):
 		return true, nil // pandas numbers the columns that have no names
 	case h.standsOut(r, below), fromZero && len(values) > 1 && slices.ContainsFunc(next, isFraction):
+	case fromZero && len(below) >= 5 && len(values) == 2 && !isGrid(h.records[top:]) && !(comesAgain(r, below, 0) && comesAgain(r, below, 1)):
 	case (!fromZero || len(values) < 3) && (len(values) < 8 || !monotonic(values) || monotonic(next)):
 		return false, nil
 	}
@@ -98,11 +99,15 @@ func firstColumn(records []record) (column record) {
 // recurs reports whether some word of a record comes again in its column, as names do not.
 func (h heading) recurs(r record, below []record) bool {
 	for j, cell := range r.cells {
-		if len(cell) > 0 && (j >= h.width || !h.valued[j] || !isValue(cell)) && slices.ContainsFunc(below, func(other record) bool { return bytes.Equal(other.at(j), cell) }) {
+		if len(cell) > 0 && (j >= h.width || !h.valued[j] || !isValue(cell)) && comesAgain(r, below, j) {
 			return true
 		}
 	}
 	return false
+}
+
+func comesAgain(r record, below []record, column int) bool {
+	return slices.ContainsFunc(below, func(other record) bool { return bytes.Equal(other.at(column), r.at(column)) })
 }
 
 func allFractions(cells [][]byte) bool {

@@ -152,7 +152,7 @@ func (p *parser) record(i int) (int, error) {
 	for more {
 		cell, end, err := d.cell(data, i)
 		if err != nil || len(cell) > 0 {
-			return i, fmt.Errorf("it has more cells than the table's %d columns; put quotes round a cell that holds the delimiter, or give `Delimiter`", len(p.quick))
+			return i, fmt.Errorf("it has more cells than the table's %d columns; give the header a name for each, or put quotes round a cell that holds the delimiter, or give `Delimiter`", len(p.quick))
 		}
 		i, more = d.advance(data, end)
 	}
@@ -229,7 +229,7 @@ func (p *parser) value(c *column, cell []byte) (float64, error) {
 	case ok:
 		return v, nil
 	case isNumber(cell):
-		return 0, fmt.Errorf("does not have the decimal mark %q of the other numbers; mend it, or give `Decimal`", c.mark)
+		return 0, fmt.Errorf("does not have the decimal mark %q of the other numbers; write them all with one mark, which `Decimal` may name", c.mark)
 	}
 	return 0, errors.New("is not a number, as the column's other cells are; " + remedy)
 }

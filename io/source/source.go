@@ -6,11 +6,13 @@ package source
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/internal/job"
@@ -18,7 +20,7 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// Options settle what a text file or a workbook leaves in doubt. The zero value goes by the content.
+// Options settle what is ambiguous in a text file or a workbook. The zero value goes by the content.
 type Options struct {
 	Delimiter byte  // between cells; a space stands for any run of spaces and tabs
 	Decimal   byte  // '.' or ','
@@ -32,6 +34,18 @@ type Options struct {
 	matrix bool // the table is a matrix, so a first row of numbers is no header
 }
 
+func (o Options) validate() error {
+	switch d := o.Delimiter; {
+	case d >= utf8.RuneSelf || isLetter(d) || strings.IndexByte("0123456789+-.\"\r\n", d) >= 0:
+		return fmt.Errorf("`Delimiter` %q could be part of a cell or end a line; give a mark such as ';'", d)
+	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
+		return fmt.Errorf("`Decimal` is %q; give '.' or ','", o.Decimal)
+	case o.SkipRows < 0:
+		return fmt.Errorf("`SkipRows` is %d; give zero or more", o.SkipRows)
+	}
+	return nil
+}
+
 // reader returns the next batch of an open source, as ingest.Source's Read does.
 type reader func(ctx context.Context, uses []ingest.Use) (ingest.Batch, error)
 
@@ -43,6 +57,7 @@ type Source struct {
 	partition []schemas.Column
 	in        *file.Input
 	read      reader
+	fields    int
 	member    string // the one array wanted of an npz file
 	size      int64  // of the file, and consumed how much of it has been read as a stream
 	consumed  counter
@@ -71,6 +86,10 @@ func (s *Source) Name() string {
 
 // Header opens the file and describes its columns.
 func (s *Source) Header(ctx context.Context) (header ingest.Header, err error) {
+	if err := s.options.validate(); err != nil {
+		return header, err
+	}
+	ctx = job.OrBackground(ctx)
 	if s.in == nil {
 		path := s.path
 		if m := npzMember.FindStringSubmatch(path); m != nil {
@@ -93,6 +112,7 @@ func (s *Source) Header(ctx context.Context) (header ingest.Header, err error) {
 	if err == nil && len(s.partition) > 0 && len(header.Fields) > 0 {
 		header, s.read = withPartition(header, s.read, s.partition)
 	}
+	s.fields = len(header.Fields)
 	return header, err
 }
 
@@ -101,7 +121,10 @@ func (s *Source) Read(ctx context.Context, uses []ingest.Use) (ingest.Batch, err
 	if s.read == nil {
 		return ingest.Batch{}, io.EOF
 	}
-	batch, err := s.read(ctx, uses)
+	if len(uses) != s.fields {
+		return ingest.Batch{}, fmt.Errorf("there are %d uses for %d columns; give one for each", len(uses), s.fields)
+	}
+	batch, err := s.read(job.OrBackground(ctx), uses)
 	if errors.Is(err, io.EOF) {
 		s.Close()
 	} else if err == nil && s.size > 64<<20 && s.consumed.bytes > 0 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/io/file"
 	"github.com/krr-toolkit/krr/io/parquet"
 	"github.com/krr-toolkit/krr/schemas"
@@ -26,7 +27,7 @@ var typedByHand = map[string]bool{
 // ReadTable reads a whole table: Parquet or Arrow with its metadata, or any
 // other format with its column types inferred. Its errors do not name the input.
 func ReadTable(ctx context.Context, in *file.Input) (schemas.Table, error) {
-	return readTable(ctx, in, Options{})
+	return readTable(job.OrBackground(ctx), in, Options{})
 }
 
 func readTable(ctx context.Context, in *file.Input, o Options) (schemas.Table, error) {

@@ -42,12 +42,13 @@ func (w *workbook) choose(name string) (sheet, error) {
 		}
 		return w.sheets[i], nil
 	}
+	visible := slices.DeleteFunc(slices.Clone(w.sheets), func(s sheet) bool { return s.hidden })
+	if len(visible) == 1 {
+		return visible[0], nil
+	}
 	var best []sheet
 	top := 1
-	for _, s := range w.sheets {
-		if s.hidden {
-			continue
-		}
+	for _, s := range visible {
 		switch rank, err := w.rank(s); {
 		case err != nil:
 			return s, err

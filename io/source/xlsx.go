@@ -243,14 +243,11 @@ var (
 	errLongCell = fmt.Errorf("it has a cell or a tag longer than the limit of %d MB; save the sheet as CSV", maxCellBytes>>20)
 )
 
-// walk visits the elements of a part as they end, until visit returns io.EOF. A part with no name has none.
+// walk visits the elements of a part as they end, until visit returns io.EOF. A part that is absent has none.
 func (w *workbook) walk(part string, visit func(*node) error) error {
-	if part == "" {
-		return nil
-	}
 	i := slices.IndexFunc(w.archive.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, part) })
 	if i < 0 {
-		return damaged(fmt.Errorf("it lacks %q", part))
+		return nil
 	}
 	data, err := unzip(w.archive.File[i])
 	if err != nil {

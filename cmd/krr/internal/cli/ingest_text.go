@@ -9,7 +9,7 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// textFlags settle what a text file or a workbook leaves in doubt.
+// textFlags settle what is ambiguous in a text file or a workbook.
 type textFlags struct {
 	Delimiter delimiter   `placeholder:"CHAR" help:"What separates cells: a character, or tab, space, comma or semicolon."`
 	Decimal   decimalMark `placeholder:"point|comma" help:"The decimal mark."`
