@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/schemas"
 )
 

@@ -62,7 +62,6 @@ type Source struct {
 	size      int64  // of the file, and consumed how much of it has been read as a stream
 	consumed  counter
 	release   []func()
-	frugal    bool
 }
 
 var npzMember = regexp.MustCompile(`^(.*\.npz):([^/\\]+)$`)
