@@ -176,17 +176,17 @@ func TestAllocatesLittleBeyondTheMatrix(t *testing.T) {
 func TestPrecomputed(t *testing.T) {
 	k, data := dense.FromRows([][]float64{{2, 1}, {1, 2}}), line(5, 6)
 	data.ID, data.Y = []int64{7, 9}, dense.Wrap(2, 1, []float64{-1, 1})
-	if g, err := kernels.Precomputed(k, true, &data); err != nil || !g.Single || g.ID[1] != 9 || g.Y.At(0, 0) != -1 || g.K.At(0, 1) != 1 {
+	if g, err := kernels.Precomputed(t.Context(), k, true, &data); err != nil || !g.Single || g.ID[1] != 9 || g.Y.At(0, 0) != -1 || g.K.At(0, 1) != 1 {
 		t.Errorf("with a dataset: %+v, error %v", g, err)
 	}
-	if g, err := kernels.Precomputed(k, false, nil); err != nil || g.Single || g.ID[1] != 1 || !g.Y.Empty() {
+	if g, err := kernels.Precomputed(t.Context(), k, false, nil); err != nil || g.Single || g.ID[1] != 1 || !g.Y.Empty() {
 		t.Errorf("alone: %+v, error %v", g, err)
 	}
 	for message, rows := range map[string][][]float64{
 		"not square": {{1, 2, 3}, {4, 5, 6}}, "not symmetric": {{1, 0.5}, {0.4, 1}}, "the dataset has 2": {{1}},
 		"row 2": {{1, 0}, {0, math.Inf(1)}}, "empty": nil,
 	} {
-		_, err := kernels.Precomputed(dense.FromRows(rows), false, &data)
+		_, err := kernels.Precomputed(t.Context(), dense.FromRows(rows), false, &data)
 		wantError(t, err, message)
 	}
 }

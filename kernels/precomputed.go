@@ -1,11 +1,13 @@
 package kernels
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -13,7 +15,7 @@ import (
 // shares. Row i belongs to point i of data; with nil the points are numbered
 // from 0 and have no targets. single says that the matrix was made in single
 // precision. That it is positive semidefinite is left to the stage that factorises it.
-func Precomputed(k schemas.Matrix, single bool, data *schemas.Dataset) (schemas.Gram, error) {
+func Precomputed(ctx context.Context, k schemas.Matrix, single bool, data *schemas.Dataset) (schemas.Gram, error) {
 	if k.Empty() {
 		return schemas.Gram{}, errors.New("the matrix is empty")
 	}
@@ -36,6 +38,9 @@ func Precomputed(k schemas.Matrix, single bool, data *schemas.Dataset) (schemas.
 	step.Sayf("%s rows of a precomputed kernel", humanize.Comma(int64(k.Rows)))
 	if single {
 		step.Sayf("single precision")
+	}
+	if err := mendRounding(job.OrBackground(ctx), &gram, &step); err != nil {
+		return schemas.Gram{}, err
 	}
 	gram.History = gram.History.Then(step)
 	return gram, nil

@@ -42,7 +42,7 @@ func (h heading) isNames(top int) (bool, error) {
 	case fromZero && (ownWord && len(values) > 2 || allFractions(next) && !isGrid(h.records[top:])):
 		return true, nil // pandas numbers the columns that have no names
 	case h.standsOut(r, below), fromZero && len(values) > 1 && slices.ContainsFunc(next, isFraction):
-	case fromZero && len(below) >= 5 && len(values) == 2 && !isGrid(h.records[top:]) && !(comesAgain(r, below, 0) && comesAgain(r, below, 1)):
+	case fromZero && len(below) >= 5 && len(values) == 2 && !isGrid(h.records[top:]) && (!comesAgain(r, below, 0) || !comesAgain(r, below, 1)):
 	case (!fromZero || len(values) < 3) && (len(values) < 8 || !monotonic(values) || monotonic(next)):
 		return false, nil
 	}

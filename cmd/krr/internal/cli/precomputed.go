@@ -26,7 +26,7 @@ func (f precomputedFlag) read(s *shell, data *schemas.Dataset) (schemas.Gram, er
 		if err != nil {
 			return schemas.Gram{}, err
 		}
-		return kernels.Precomputed(k, single, data)
+		return kernels.Precomputed(s.ctx, k, single, data)
 	})
 	if err == nil {
 		gram.History[len(gram.History)-1].Set("precomputed", f.Precomputed)
