@@ -40,6 +40,7 @@ var signatures = []struct {
 	{KindCrossover, []string{"samples", "ridge_star"}},
 	{KindSweep, []string{"samples", "ridge", "ridge_scaled"}},
 	{KindPlan, []string{"error", "reachable"}},
+	{KindPlan, []string{"score", "reachable"}},
 	{KindTrials, []string{"samples", "error"}},
 	{KindTrace, []string{"step", "eg"}},
 	{KindMeasure, []string{"id", "weight"}},

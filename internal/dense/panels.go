@@ -8,11 +8,11 @@ import (
 )
 
 // Singles returns n zeros in single precision, in memory like that of New.
-func Singles(n int) []float32 { return AsSingles(New(1, ceilDiv(n, 2)).Data)[:n] }
+func Singles(n int) []float32 { return As[float32](New(1, ceilDiv(n, 2)).Data)[:n] }
 
-// AsSingles returns the memory of some doubles as twice as many singles.
-func AsSingles(doubles []float64) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(doubles))), 2*len(doubles))
+// As returns the memory of some doubles as numbers of either precision.
+func As[T simd.Float](doubles []float64) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(doubles))), 8*len(doubles)/int(unsafe.Sizeof(T(0))))
 }
 
 // Panels is the rows of a matrix in single precision, packed for products with each other. It needs simd.HasPanels.

@@ -15,7 +15,7 @@ func Prefetch(x []float64) {
 }
 
 // Bytes returns the memory that holds the values.
-func Bytes[T float64 | float32 | int64 | bool](values []T) []byte {
+func Bytes[T float64 | int64 | bool](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
 }
 

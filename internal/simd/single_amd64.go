@@ -23,7 +23,13 @@ func narrowAVX2(dst []float32, src []float64)
 func narrowAVX512(dst []float32, src []float64)
 
 //go:noescape
-func bothWaysAVX2(n int, t *float64, u *float64, tu *float64, v *float64, tv *float64, ahead *byte)
+func bothWaysDoubleAVX2(bytes int, t *float64, u *float64, tu *float64, v *float64, tv *float64, ahead *float64)
 
 //go:noescape
-func bothWaysAVX512(n int, t *float64, u *float64, tu *float64, v *float64, tv *float64, ahead *byte)
+func bothWaysDoubleAVX512(bytes int, t *float64, u *float64, tu *float64, v *float64, tv *float64, ahead *float64)
+
+//go:noescape
+func bothWaysSingleAVX2(bytes int, t *float32, u *float32, tu *float32, v *float32, tv *float32, ahead *float32)
+
+//go:noescape
+func bothWaysSingleAVX512(bytes int, t *float32, u *float32, tu *float32, v *float32, tv *float32, ahead *float32)

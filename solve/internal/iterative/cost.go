@@ -21,10 +21,10 @@ const usualSteps = 30
 // shape is what the cost of a system depends on.
 type shape struct{ points, features, outputs int }
 
-var rankFactor = 5.0
+var rankFactor = 7.0
 
 func (s shape) firstRank() int {
-	return max(1, min(int(rankFactor*math.Sqrt(float64(s.points))), s.points/4, 2000))
+	return max(1, min(int(rankFactor*math.Sqrt(float64(s.points))), s.points/4, 3000))
 }
 
 func (s shape) entries() float64 { return float64(s.points) * float64(s.points) / 2 }

@@ -164,7 +164,7 @@ func (g *gradients) singleSuffices() bool {
 	g.p.apply(rowsOf(g.image, outputs), rowsOf(g.y, outputs))
 	for c := range outputs {
 		alpha := g.image.Row(c)[:g.x.Rows]
-		if rounding := 0x1p-25 * norm(g.diagonal) * norm(alpha); g.strictness < 1 || !(rounding <= ofRounding*g.leftOut(alpha)) {
+		if rounding := 0x1p-23 * norm(g.diagonal) * norm(alpha); g.strictness < 1 || !(rounding <= ofRounding*g.leftOut(alpha)) {
 			return false
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // clusterSize bounds the points in a block of the preconditioner.
-var clusterSize = 768
+var clusterSize = 512
 
 // preconditioner inverts FFᵀ + B. F is the Nyström factor of some random points, and B is
 // K − FFᵀ + λW⁻¹ within clusters of nearby points and 0 between them. With B⁻¹ = VᵀV and H = VF, Woodbury's identity gives
@@ -30,12 +30,13 @@ type preconditioner struct {
 // block is a cluster's part of a preconditioner.
 type block struct {
 	rows []int
-	v, h dense.Matrix
-	// white and shared hold Vr and HᵀVr while the preconditioner is applied to r.
-	white, shared dense.Matrix
+	v    dense.Matrix
+	// h is rounded to single precision. The inner matrix is made of it as rounded, so the identity holds exactly.
+	h []float32
+	// These hold r, Vr and HᵀVr while the preconditioner is applied to r.
+	own, white, shared dense.Matrix
 }
 
-// newPreconditioner reports its progress, and is otherwise silent only if ctx is.
 func newPreconditioner(ctx context.Context, s system, rank int, progress func(fraction float64) error) (*preconditioner, error) {
 	n := s.x.Rows
 	// jitter keeps a block of K positive definite through rounding.
@@ -64,18 +65,19 @@ func newPreconditioner(ctx context.Context, s system, rank int, progress func(fr
 		for j, point := range b.rows {
 			copy(x.Row(j), s.x.Row(point))
 		}
-		if b.h, err = s.kernel.Between(ctx, x, pivots); err != nil {
+		f, err := s.kernel.Between(ctx, x, pivots)
+		if err != nil {
 			return err
 		}
 		if b.v, err = s.kernel.Matrix(ctx, x); err != nil {
 			return err
 		}
-		dense.SolveRows(core, b.h)
-		dense.MulLower(b.v, -1, b.h, b.h.T(), 1)
+		dense.SolveRows(core, f)
+		dense.MulLower(b.v, -1, f, f.T(), 1)
 		for j, point := range b.rows {
 			b.v.Row(j)[j] += s.ridge/s.weights[point] + 4*jitter(point)
 		}
-		if err := b.whiten(ctx, p.variances); err != nil {
+		if err := b.whiten(ctx, f, p.variances); err != nil {
 			return singular(err)
 		}
 		return progress(0.7 * float64(done.Add(1)) / float64(len(parts)))
@@ -88,7 +90,7 @@ func newPreconditioner(ctx context.Context, s system, rank int, progress func(fr
 		p.inner.Set(i, i, 1)
 	}
 	for i, b := range p.blocks {
-		dense.MulLower(p.inner, 1, b.h.T(), b.h, 1)
+		b.stripsOfH(256, func(h dense.Matrix, _ int) { dense.MulLower(p.inner, 1, h.T(), h, 1) })
 		if err := progress(0.7 + 0.3*float64(i)/float64(len(parts))); err != nil {
 			return nil, err
 		}
@@ -97,11 +99,13 @@ func newPreconditioner(ctx context.Context, s system, rank int, progress func(fr
 }
 
 // whiten turns the block's parts of B and F into those of V and H, and sets its variances.
-func (b *block) whiten(ctx context.Context, variances []float64) error {
+func (b *block) whiten(ctx context.Context, f dense.Matrix, variances []float64) error {
 	if err := factor.Cholesky(ctx, b.v); err != nil {
 		return err
 	}
-	dense.SolveLower(b.v, b.h)
+	dense.SolveLower(b.v, f)
+	b.h = dense.Singles(f.Rows * f.Cols)
+	simd.Convert(b.h, f.Data)
 	if err := factor.InvertLower(ctx, b.v); err != nil {
 		return err
 	}
@@ -115,42 +119,60 @@ func (b *block) whiten(ctx context.Context, variances []float64) error {
 	return nil
 }
 
+var spareStrips dense.Spare
+
+// stripsOfH hands over the block's part of H in double precision, so many rows at a time.
+func (b *block) stripsOfH(height int, use func(h dense.Matrix, row int)) {
+	rank := len(b.h) / len(b.rows)
+	space, release := spareStrips.Borrow(height, rank)
+	defer release()
+	for row := 0; row < len(b.rows); row += height {
+		h := space.View(0, 0, min(height, len(b.rows)-row), rank)
+		for i := range h.Rows {
+			simd.Convert(h.Row(i), b.h[(row+i)*rank:][:rank])
+		}
+		use(h, row)
+	}
+}
+
 // apply sets each of out to the preconditioner times its vector.
 func (p *preconditioner) apply(out, vectors [][]float64) {
-	count, rank := len(vectors), p.inner.Rows
+	// The vectors are columns, padded to whole lanes, so that the products read V and H where they lie.
+	width, rank := (len(vectors)+simd.Lanes-1)/simd.Lanes*simd.Lanes, p.inner.Rows
+	mul := func(c dense.Matrix, a dense.Operand, b dense.Matrix, beta float64) {
+		dense.PairSerial(c, a, b, beta, simd.Tile, nil)
+	}
 	parallel.For(len(p.blocks), func(i int) {
 		b := &p.blocks[i]
-		if b.white.Rows < count {
-			b.white, b.shared = dense.New(count, len(b.rows)), dense.New(count, rank)
+		if b.white.Cols < width {
+			b.own, b.white, b.shared = dense.New(len(b.rows), width), dense.New(len(b.rows), width), dense.New(rank, width)
 		}
-		white, shared := b.white.View(0, 0, count, len(b.rows)), b.shared.View(0, 0, count, rank)
-		own, release := spareStrips.Borrow(count, len(b.rows))
-		defer release()
+		for _, m := range []*dense.Matrix{&b.own, &b.white, &b.shared} {
+			*m = dense.Wrap(m.Rows, width, m.Data)
+		}
+		b.own.Clear()
 		for c, v := range vectors {
 			for j, point := range b.rows {
-				own.Set(c, j, v[point])
+				b.own.Set(j, c, v[point])
 			}
 		}
-		dense.PairSerial(white, own, b.v.T(), 0, simd.Tile, nil)
-		dense.PairSerial(shared, white, b.h, 0, simd.Tile, nil)
+		mul(b.white, b.v, b.own, 0)
+		b.shared.Clear()
+		b.stripsOfH(32, func(h dense.Matrix, row int) { mul(b.shared, h.T(), b.white.View(row, 0, h.Rows, width), 1) })
 	})
-	sum, shared := dense.New(count, rank), dense.New(rank, count)
-	for _, b := range p.blocks {
-		simd.Axpy(-1, b.shared.Data[:count*rank], sum.Data)
+	shared := p.blocks[0].shared
+	for _, b := range p.blocks[1:] {
+		simd.Axpy(1, b.shared.Data, shared.Data)
 	}
-	dense.Transpose(shared, sum)
 	factor.CholeskySolve(p.inner, shared)
-	dense.Transpose(sum, shared)
+	simd.Scale(-1, shared.Data)
 	parallel.For(len(p.blocks), func(i int) {
-		b := &p.blocks[i]
-		white := b.white.View(0, 0, count, len(b.rows))
-		own, release := spareStrips.Borrow(count, len(b.rows))
-		defer release()
-		dense.PairSerial(white, sum, b.h.T(), 1, simd.Tile, nil)
-		dense.PairSerial(own, white, b.v, 0, simd.Tile, nil)
+		b := p.blocks[i]
+		b.stripsOfH(32, func(h dense.Matrix, row int) { mul(b.white.View(row, 0, h.Rows, width), h, shared, 1) })
+		mul(b.own, b.v.T(), b.white, 0)
 		for c, v := range out {
 			for j, point := range b.rows {
-				v[point] = own.At(c, j)
+				v[point] = b.own.At(j, c)
 			}
 		}
 	})

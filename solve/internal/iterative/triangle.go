@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/kernels"
@@ -19,25 +20,21 @@ type triangle struct {
 	x      dense.Matrix
 	single bool
 	tiles  func(out dense.Matrix, row, col int) error
-	kept   []band
-}
-
-// band holds some tiles, one after another, in one of the two precisions.
-type band struct {
-	singles []float32
-	doubles []float64
+	kept   []dense.Matrix // a row for each tile of a band: its memory, in either precision
 }
 
 func bands(points int) int { return (points + side - 1) / side }
 
-// bytes returns the memory of the first bands.
-func (t *triangle) bytes(bands int) float64 {
-	entries := float64(side*side) * float64(bands) * float64(bands+1) / 2
+// words returns the doubles whose memory holds a tile.
+func (t *triangle) words() int {
 	if t.single {
-		return 4 * entries
+		return side * side / 2
 	}
-	return 8 * entries
+	return side * side
 }
+
+// bytes returns the memory of the first bands.
+func (t *triangle) bytes(bands int) float64 { return job.Doubles(bands*(bands+1)/2, t.words()) }
 
 // setPrecision lets go of the tiles if they are of the other precision.
 func (t *triangle) setPrecision(single bool) (err error) {
@@ -65,18 +62,13 @@ func (t *triangle) trim(count int) {
 
 // keep evaluates the first bands, where it has not yet.
 func (t *triangle) keep(ctx context.Context, count int, progress func(fraction float64) error) error {
-	for first := len(t.kept); len(t.kept) < count; {
-		i := len(t.kept)
-		var b band
-		if t.single {
-			b.singles = dense.Singles((i + 1) * side * side)
-		} else {
-			b.doubles = dense.New(i+1, side*side).Data
-		}
-		if err := parallel.Try(ctx, i+1, func(j int) error { return t.evaluate(b.tile(j), i, j) }); err != nil {
+	first := len(t.kept)
+	for i := first; i < count; i++ {
+		band := dense.New(i+1, t.words())
+		if err := parallel.Try(ctx, i+1, func(j int) error { return t.evaluate(band.Row(j), i, j) }); err != nil {
 			return err
 		}
-		t.kept = append(t.kept, b)
+		t.kept = append(t.kept, band)
 		if err := progress((t.bytes(i+1) - t.bytes(first)) / (t.bytes(count) - t.bytes(first))); err != nil {
 			return err
 		}
@@ -84,35 +76,26 @@ func (t *triangle) keep(ctx context.Context, count int, progress func(fraction f
 	return nil
 }
 
-func (b band) tile(j int) band {
-	if b.singles != nil {
-		return band{singles: b.singles[j*side*side:][:side*side]}
-	}
-	return band{doubles: b.doubles[j*side*side:][:side*side]}
-}
+var spareTiles, spareParts dense.Spare
 
-var spareTiles, spareStrips dense.Spare
-
-// evaluate sets dst to tile (i, j). Entries past the last point are 0.
-func (t *triangle) evaluate(dst band, i, j int) error {
-	values := dst.doubles
-	if values == nil {
-		space, release := spareTiles.Borrow(side, side)
-		defer release()
-		values = space.Data
-	}
-	tile := dense.Wrap(side, side, values).View(0, 0, min(side, t.x.Rows-i*side), min(side, t.x.Rows-j*side))
+// evaluate puts tile (i, j) in memory. Entries past the last point are 0.
+func (t *triangle) evaluate(memory []float64, i, j int) error {
+	whole, release := spareTiles.Borrow(side, side)
+	defer release()
+	tile := whole.View(0, 0, min(side, t.x.Rows-i*side), min(side, t.x.Rows-j*side))
 	if tile.Rows < side {
-		clear(values)
+		whole.Clear()
 	}
 	if err := t.tiles(tile, i*side, j*side); err != nil {
 		return err
 	}
 	if i == j {
-		simd.Scale(0.5, values)
+		simd.Scale(0.5, whole.Data)
 	}
-	if dst.singles != nil {
-		simd.Narrow(dst.singles, values)
+	if t.single {
+		simd.Convert(dense.As[float32](memory), whole.Data)
+	} else {
+		copy(memory, whole.Data)
 	}
 	return nil
 }
@@ -144,37 +127,43 @@ func (t *triangle) multiply(ctx context.Context, products, vectors [][]float64) 
 }
 
 func (t *triangle) multiplyTile(products, vectors [][]float64, i, j int) error {
-	var tile band
+	var memory []float64
 	if i < len(t.kept) {
-		tile = t.kept[i].tile(j)
+		memory = t.kept[i].Row(j)
 	} else {
 		space, release := spareTiles.Borrow(side, side)
 		defer release()
-		if tile.doubles = space.Data; t.single {
-			tile = band{singles: dense.AsSingles(space.Data)[:side*side]}
-		}
-		if err := t.evaluate(tile, i, j); err != nil {
+		memory = space.Data
+		if err := t.evaluate(memory, i, j); err != nil {
 			return err
 		}
 	}
-	size, memory := simd.Lanes*side, simd.Bytes(tile.doubles)
 	if t.single {
-		memory = simd.Bytes(tile.singles)
-	}
-	widened, release := spareStrips.Borrow(1, size)
-	defer release()
-	for row := 0; row < side; row += simd.Lanes {
-		strip := widened.Data
-		if t.single {
-			simd.Widen(strip, tile.singles[row*side:][:size])
-		} else {
-			strip = tile.doubles[row*side:]
-		}
-		next := (row + simd.Lanes) * (len(memory) / side) // each output fetches a part of the next strip
-		for c, v := range vectors {
-			p, ahead := products[c], &memory[min(next+c*8*side, len(memory)-1)]
-			simd.BothWays(strip, v[j*side:][:side], p[i*side+row:], v[i*side+row:], p[j*side:], ahead)
-		}
+		addBothWays(products, vectors, dense.As[float32](memory), i*side, j*side)
+	} else {
+		addBothWays(products, vectors, memory, i*side, j*side)
 	}
 	return nil
+}
+
+// addBothWays adds to the products the terms of a tile and of its transpose. Only the sums within the tile are in its precision.
+func addBothWays[T simd.Float](products, vectors [][]float64, tile []T, row, col int) {
+	size := len(vectors) * side
+	space, release := spareParts.Borrow(5, size)
+	defer release()
+	part := func(k int) []T { return dense.As[T](space.Row(k))[:size] }
+	u, tu, v, tv, sums := part(0), part(1), part(2), part(3), space.Row(4)[:side]
+	for c, vector := range vectors {
+		simd.Convert(u[c*side:], vector[col:][:side])
+		simd.Convert(v[c*side:], vector[row:][:side])
+	}
+	clear(tu)
+	clear(tv)
+	simd.BothWays(side, tile, u, tu, v, tv)
+	for c, product := range products {
+		simd.Convert(sums, tu[c*side:][:side])
+		simd.Axpy(1, sums, product[row:])
+		simd.Convert(sums, tv[c*side:][:side])
+		simd.Axpy(1, sums, product[col:])
+	}
 }

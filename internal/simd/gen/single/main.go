@@ -10,7 +10,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
 )
 
-func main() { isa.Generate(tile, widen, narrow, bothWays) }
+func main() { isa.Generate(tile, widen, narrow, double.bothWays, single.bothWays) }
 
 // panel is the number of points in a packed panel: simd.PanelWidth.
 const panel = 48
@@ -21,6 +21,17 @@ func half(s isa.Set, v reg.VecVirtual) reg.Register {
 		return v.AsY()
 	}
 	return v.AsX()
+}
+
+// upperHalf returns a new register with the other part.
+func upperHalf(s isa.Set, v reg.VecVirtual) reg.Register {
+	upper := half(s, s.Vector())
+	if s == isa.AVX512 {
+		VEXTRACTF64X4(U8(1), v, upper)
+	} else {
+		VEXTRACTF128(U8(1), v, upper)
+	}
+	return upper
 }
 
 func tile(s isa.Set) {
@@ -47,12 +58,7 @@ func tile(s isa.Set) {
 		for i, sum := range sums {
 			low := s.Vector()
 			VCVTPS2PD(half(s, sum), low)
-			if s == isa.AVX512 {
-				VEXTRACTF64X4(U8(1), sum, sum.AsY())
-			} else {
-				VEXTRACTF128(U8(1), sum, sum.AsX())
-			}
-			VCVTPS2PD(half(s, sum), sum)
+			VCVTPS2PD(upperHalf(s, sum), sum)
 			for j, v := range []reg.VecVirtual{low, sum} {
 				at := s.At(c, i%width*2+j)
 				if add {
@@ -78,6 +84,7 @@ func widen(s isa.Set) {
 	s.Function("widen", "func(dst []float64, src []float32)")
 	dst, src := isa.Base("dst"), isa.Base("src")
 	isa.Loop("step", isa.Len("src"), 2*s.Lanes, func() {
+		PREFETCHT0(Mem{Base: src, Disp: 4096})
 		for j := range 2 {
 			v := s.Vector()
 			VCVTPS2PD(Mem{Base: src, Disp: 4 * s.Lanes * j}, v)
@@ -106,10 +113,22 @@ func narrow(s isa.Set) {
 	isa.Return()
 }
 
-// bothWays takes a strip with as many rows as a vector has lanes.
-func bothWays(s isa.Set) {
-	s.Function("bothWays", "func(n int, t, u, tu, v, tv *float64, ahead *byte)")
-	t, tRow, u, tu := isa.Word("t"), isa.Bytes("n"), isa.Word("u"), isa.Word("tu")
+// precision is the instructions for one type of number.
+type precision struct {
+	name, goType           string
+	bytes                  int
+	broadcast, mulAdd, add func(...Op)
+}
+
+var (
+	double = precision{"Double", "float64", 8, VBROADCASTSD, VFMADD231PD, VADDPD}
+	single = precision{"Single", "float32", 4, VBROADCASTSS, VFMADD231PS, VADDPS}
+)
+
+// bothWays takes a strip of s.Lanes rows, each of so many bytes.
+func (p precision) bothWays(s isa.Set) {
+	s.Function("bothWays"+p.name, "func(bytes int, t, u, tu, v, tv, ahead *"+p.goType+")")
+	t, tRow, u, tu := isa.Word("t"), isa.Word("bytes"), isa.Word("u"), isa.Word("tu")
 	v, ahead, sums := isa.Word("v"), isa.Word("ahead"), s.Zeros(s.Lanes)
 	three, lower := GP64(), GP64()
 	LEAQ(Mem{Base: tRow, Index: tRow, Scale: 2}, three)
@@ -121,43 +140,60 @@ func bothWays(s isa.Set) {
 	}
 	factors := make([]reg.VecVirtual, s.Lanes)
 	for i := range factors {
-		factors[i] = s.Broadcast(Mem{Base: v, Disp: 8 * i})
+		factors[i] = s.Vector()
+		p.broadcast(Mem{Base: v, Disp: p.bytes * i}, factors[i])
 	}
 	tv := isa.Word("tv")
-	isa.Loop("step", isa.Word("n"), s.Lanes, func() {
+	isa.Loop("step", isa.Copy(tRow), 8*s.Lanes, func() {
 		PREFETCHT1(Mem{Base: ahead})
-		along, down := s.Load(Mem{Base: u}), [2]reg.VecVirtual{s.Load(Mem{Base: tv}), s.Zeros(1)[0]}
+		along, down := s.Load(Mem{Base: u}), s.Zeros(1)[0]
 		for i, sum := range sums {
 			entries := s.Load(rows[i])
-			VFMADD231PD(entries, along, sum)
-			VFMADD231PD(entries, factors[i], down[i%2])
+			p.mulAdd(entries, along, sum)
+			p.mulAdd(entries, factors[i], down)
 		}
-		VADDPD(down[0], down[1], down[0])
-		VMOVUPD(down[0], Mem{Base: tv})
+		p.add(Mem{Base: tv}, down, down)
+		VMOVUPD(down, Mem{Base: tv})
 		isa.Advance(s.Lanes, t, lower, u, tv, ahead)
 	})
-	// Each round halves the registers, until lane i of the last holds the total of sums[i].
-	for first := true; len(sums) > 1; first = false {
+	totals := p.totals(s, sums)
+	p.add(Mem{Base: tu}, totals, totals)
+	VMOVUPD(totals, Mem{Base: tu})
+	isa.Return()
+}
+
+// totals returns a register whose lane i is the sum of the lanes of sums[i]. Each round halves the registers.
+func (p precision) totals(s isa.Set, sums []reg.VecVirtual) reg.Register {
+	for round := 0; len(sums) > 1; round++ {
 		var halved []reg.VecVirtual
 		for i := 0; i < len(sums); i += 2 {
-			even, odd := s.Vector(), s.Vector()
-			switch {
-			case first:
-				VUNPCKLPD(sums[i+1], sums[i], even)
-				VUNPCKHPD(sums[i+1], sums[i], odd)
+			a, b, even, odd := sums[i], sums[i+1], s.Vector(), s.Vector()
+			switch within := p.bytes<<round < 16; { // 128 bits
+			case within && p.bytes == 4:
+				VSHUFPS(U8(0x88), b, a, even)
+				VSHUFPS(U8(0xdd), b, a, odd)
+			case within:
+				VUNPCKLPD(b, a, even)
+				VUNPCKHPD(b, a, odd)
 			case s == isa.AVX512:
-				VSHUFF64X2(U8(0x88), sums[i+1], sums[i], even)
-				VSHUFF64X2(U8(0xdd), sums[i+1], sums[i], odd)
+				VSHUFF64X2(U8(0x88), b, a, even)
+				VSHUFF64X2(U8(0xdd), b, a, odd)
 			default:
-				VPERM2F128(U8(0x20), sums[i+1], sums[i], even)
-				VPERM2F128(U8(0x31), sums[i+1], sums[i], odd)
+				VPERM2F128(U8(0x20), b, a, even)
+				VPERM2F128(U8(0x31), b, a, odd)
 			}
-			VADDPD(odd, even, even)
+			p.add(odd, even, even)
 			halved = append(halved, even)
 		}
 		sums = halved
 	}
-	VADDPD(Mem{Base: tu}, sums[0], sums[0])
-	VMOVUPD(sums[0], Mem{Base: tu})
-	isa.Return()
+	if p.bytes == 8 {
+		return sums[0]
+	}
+	if s == isa.AVX512 { // each total is in two parts, which go to the two halves
+		VSHUFF64X2(U8(0xd8), sums[0], sums[0], sums[0])
+	}
+	upper := upperHalf(s, sums[0])
+	p.add(half(s, sums[0]), upper, upper)
+	return upper
 }
