@@ -97,12 +97,12 @@ func (r *reducer) factorPanel(from int) {
 
 // triangulate reflects the panel's rows to a lower triangle, whose diagonal it
 // returns, and leaves each reflection in its row from the diagonal on. A row takes
-// the reflections above it as soon as they are made, so convoys of rows follow
+// the reflections above it as soon as they are made, so groups of rows follow
 // each other on any threads that the trailing update leaves free.
 func triangulate(panel dense.Matrix) (diagonal simd.Short) {
-	const convoy, colsForAThread = 4, 256
-	_ = parallel.Pipeline(width/convoy, panel.Cols/colsForAThread, func(piece int, stage parallel.Stage) error {
-		first, end := piece*convoy, (piece+1)*convoy
+	const group, colsForAThread = 4, 256
+	_ = parallel.Pipeline(width/group, panel.Cols/colsForAThread, func(piece int, stage parallel.Stage) error {
+		first, end := piece*group, (piece+1)*group
 		for j := range min(end, panel.Cols) {
 			v := panel.Row(j)[j:]
 			if j < first {

@@ -26,23 +26,23 @@ func sweepReflections(record dense.Matrix, sweep int) []float64 {
 	return record.Row(length)[:length]
 }
 
-// One thread takes a convoy of sweeps down the band together, to share its
-// cache. Shorter convoys leave room for more threads, and give the same result.
-const maxConvoy = 12
+// One thread takes a group of sweeps down the band together, to share its
+// cache. Shorter groups leave room for more threads, and give the same result.
+const maxGroup = 12
 
 // run returns the tridiagonal matrix. Each sweep may take a step once the sweep
-// before it has taken the next, so convoys follow each other on different threads.
+// before it has taken the next, so groups follow each other on different threads.
 func (c chase) run(report reporter) (diagonal, offDiagonal []float64, err error) {
 	n := c.band.n
-	sweeps, convoy := max(0, n-2), max(2, min(maxConvoy, n/(2*width*runtime.GOMAXPROCS(0))))
-	err = parallel.Pipeline((sweeps+convoy-1)/convoy, n/(2*convoy*width), func(i int, stage parallel.Stage) error {
-		first := i * convoy
+	sweeps, group := max(0, n-2), max(2, min(maxGroup, n/(2*width*runtime.GOMAXPROCS(0))))
+	err = parallel.Pipeline((sweeps+group-1)/group, n/(2*group*width), func(i int, stage parallel.Stage) error {
+		first := i * group
 		if i%16 == 0 {
 			if err := report(1 - square(n-first, n)); err != nil {
 				return err
 			}
 		}
-		c.runConvoy(first, min(convoy, sweeps-first), stage)
+		c.runGroup(first, min(group, sweeps-first), stage)
 		return nil
 	})
 	diagonal, offDiagonal = make([]float64, n), make([]float64, n)
@@ -52,15 +52,15 @@ func (c chase) run(report reporter) (diagonal, offDiagonal []float64, err error)
 	return diagonal, offDiagonal[:max(0, n-1)], err
 }
 
-// sweeper is a convoy's scratch.
+// sweeper is a group's scratch.
 type sweeper struct {
-	reflections      [maxConvoy]simd.Short
+	reflections      [maxGroup]simd.Short
 	w, z, next, zero simd.Short
 }
 
 var sweepers = sync.Pool{New: func() any { return new(sweeper) }}
 
-func (c chase) runConvoy(first, count int, stage parallel.Stage) {
+func (c chase) runGroup(first, count int, stage parallel.Stage) {
 	s := sweepers.Get().(*sweeper)
 	defer sweepers.Put(s)
 	for tick := 0; first+1+(tick-count+1)*width < c.band.n; tick++ {

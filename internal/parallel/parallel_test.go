@@ -44,7 +44,7 @@ func TestEveryLoopGetsItsThreads(t *testing.T) {
 				all.Done()
 				all.Wait()
 			})
-			time.Sleep(time.Duration(round) * patience / 25) // around the time when workers leave
+			time.Sleep(time.Duration(round) * spinTime / 25) // around the time when workers leave
 		}
 	})
 }
@@ -52,7 +52,7 @@ func TestEveryLoopGetsItsThreads(t *testing.T) {
 func TestWorkersLeaveWhenThereIsNoWork(t *testing.T) {
 	before := runtime.NumGoroutine()
 	For(100, func(int) {})
-	for start := time.Now(); runtime.NumGoroutine() > before || idle.Load() != 0; time.Sleep(patience) {
+	for start := time.Now(); runtime.NumGoroutine() > before || idle.Load() != 0; time.Sleep(spinTime) {
 		if time.Since(start) > time.Minute {
 			t.Fatal("a worker is still running")
 		}

@@ -21,7 +21,7 @@ func (s Stage) Await(position int) {
 		return
 	}
 	for !reached() {
-		time.Sleep(patience)
+		time.Sleep(spinTime)
 	}
 }
 

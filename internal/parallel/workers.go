@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// patience is how long a thread stays awake for more work. A factorisation is
+// spinTime is how long a thread stays awake for more work. A factorisation is
 // hundreds of steps, many of them shorter than a sleeping thread takes to wake.
-const patience = 200 * time.Microsecond
+const spinTime = 200 * time.Microsecond
 
 // loop is one call of For.
 type loop struct {
@@ -19,7 +19,7 @@ type loop struct {
 	shares   []share
 	done     atomic.Int64
 	joined   atomic.Int64 // helpers so far
-	seats    int          // for threads that may yet help; the board's lock guards it
+	wanted   int          // helpers that may yet join; the queue's lock guards it
 	finished sync.WaitGroup
 }
 
@@ -31,12 +31,12 @@ type share struct {
 	_    [48]byte // a cache line each
 }
 
-// board lists the loops that have a seat free. Threads that are awake look here, and not at
+// queue lists the loops that want helpers. Threads that are awake look here, and not at
 // the scheduler's queues: one that spins is never given a goroutine queued behind a busy thread.
-var board struct {
+var queue struct {
 	sync.Mutex
-	loops []*loop
-	seats atomic.Int64 // of them all
+	loops  []*loop
+	wanted atomic.Int64 // by them all
 }
 
 var idle atomic.Int64 // workers that are awake, and looking for a loop
@@ -54,28 +54,28 @@ func spread(n, threads int, inOrder bool, do func(i int)) {
 	if inOrder {
 		shares = 1
 	}
-	l := &loop{n: int64(n), do: do, shares: make([]share, shares), seats: helpers}
+	l := &loop{n: int64(n), do: do, shares: make([]share, shares), wanted: helpers}
 	for s := range l.shares {
 		l.shares[s].next.Store(int64(s * n / len(l.shares)))
 		l.shares[s].end = int64((s + 1) * n / len(l.shares))
 	}
 	l.finished.Add(1)
-	board.Lock()
-	board.loops = append(board.loops, l)
-	wanted := board.seats.Add(int64(helpers))
-	board.Unlock()
+	queue.Lock()
+	queue.loops = append(queue.loops, l)
+	wanted := queue.wanted.Add(int64(helpers))
+	queue.Unlock()
 	for range min(int64(helpers), wanted-idle.Load()) {
 		go work(nil)
 	}
 	l.drain(0)
-	board.Lock()
-	l.withdraw(l.seats)
-	board.Unlock()
+	queue.Lock()
+	l.withdraw(l.wanted)
+	queue.Unlock()
 	spin(func() bool {
 		if l.done.Load() == l.n {
 			return true
 		}
-		if other := takeSeat(); other != nil {
+		if other := join(); other != nil {
 			go work(other) // not in this goroutine, on which its pieces may wait
 			runtime.Gosched()
 		}
@@ -84,26 +84,26 @@ func spread(n, threads int, inOrder bool, do func(i int)) {
 	l.finished.Wait()
 }
 
-// withdraw takes some of a loop's seats off the locked board.
-func (l *loop) withdraw(seats int) {
-	board.seats.Add(int64(-seats))
-	if l.seats -= seats; l.seats == 0 {
-		board.loops = slices.DeleteFunc(board.loops, func(other *loop) bool { return other == l })
+// withdraw lowers a loop's demand for helpers, while the queue is locked.
+func (l *loop) withdraw(helpers int) {
+	queue.wanted.Add(int64(-helpers))
+	if l.wanted -= helpers; l.wanted == 0 {
+		queue.loops = slices.DeleteFunc(queue.loops, func(other *loop) bool { return other == l })
 	}
 }
 
-// takeSeat returns the oldest loop that wants help, or nil. It never sleeps on the lock.
-func takeSeat() (l *loop) {
-	for l == nil && board.seats.Load() > 0 {
-		if !board.TryLock() {
+// join returns the oldest loop that wants help, or nil. It never sleeps on the lock.
+func join() (l *loop) {
+	for l == nil && queue.wanted.Load() > 0 {
+		if !queue.TryLock() {
 			runtime.Gosched()
 			continue
 		}
-		if len(board.loops) > 0 {
-			l = board.loops[0]
+		if len(queue.loops) > 0 {
+			l = queue.loops[0]
 			l.withdraw(1)
 		}
-		board.Unlock()
+		queue.Unlock()
 	}
 	return l
 }
@@ -129,27 +129,27 @@ func work(l *loop) {
 		if l != nil {
 			l.drain(int(l.joined.Add(1)))
 		}
-		if l = takeSeat(); l != nil {
+		if l = join(); l != nil {
 			continue
 		}
 		if idle.Add(1) < int64(runtime.GOMAXPROCS(0)) {
 			spin(func() bool {
-				l = takeSeat()
+				l = join()
 				return l != nil
 			})
 		}
 		// A loop that counted on this worker was listed before it ceased to be idle.
 		if idle.Add(-1); l == nil {
-			if l = takeSeat(); l == nil {
+			if l = join(); l == nil {
 				return
 			}
 		}
 	}
 }
 
-// spin reports whether ready comes true within patience. It gives way to other goroutines.
+// spin reports whether ready comes true within spinTime. It gives way to other goroutines.
 func spin(ready func() bool) bool {
-	for start := time.Now(); time.Since(start) < patience; runtime.Gosched() {
+	for start := time.Now(); time.Since(start) < spinTime; runtime.Gosched() {
 		for range 256 {
 			if ready() {
 				return true
