@@ -1,8 +1,8 @@
-// Command library times one call of the Go library on a table, for bench/run.py and bench/survey.py.
+// Command library times one call of the Go library on a table, for bench/run.py.
 // It prints the seconds taken, and then numbers that show what was computed.
 //
 //	library JOB DATASET
-//	library STAGE TABLE OPTIONS
+//	library read TABLE
 package main
 
 import (
@@ -88,10 +88,8 @@ func main() {
 		dataset := must(schemas.DatasetFrom(read(args[1])))
 		k := must(kernels.Gram(ctx, dataset, laplace)).K
 		call = func() []any { return jobs[args[0]](dataset, k) }
-	case len(args) == 3 && stages[args[0]] != nil:
-		call = stages[args[0]](read(args[1]), args[2])
 	default:
-		log.Fatal("usage: library JOB DATASET, library read TABLE, or library STAGE TABLE OPTIONS")
+		log.Fatal("usage: library JOB DATASET, or library read TABLE")
 	}
 	start := time.Now()
 	answer := call()
