@@ -69,9 +69,10 @@ func decode(dst schemas.Column, a arrow.Array, first int, memory *allocator) err
 	case schemas.Bool:
 		decodeFlat(dst.Bools, dst.Null, a, boolAt, false)
 	case schemas.Text:
-		// The strings lie in the array, which is about to be freed. Whoever takes them makes about as much again.
+		// The strings lie in the array, which is about to be freed.
+		// With its garbage, and what is made of them, they take thrice their length.
 		decodeFlat(dst.Texts, dst.Null, a, textAt, "")
-		if err := memory.reserve(2 * textBytes(dst.Texts)); err != nil {
+		if err := memory.reserve(3 * textBytes(dst.Texts)); err != nil {
 			return err
 		}
 		for i, text := range dst.Texts {

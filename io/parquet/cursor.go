@@ -38,12 +38,12 @@ type arrayCursor struct {
 
 func (c *arrayCursor) close() { c.release() }
 
-// fill starts with a few rows of text, since any cell may be long, and goes on in arrays that fit in cache.
+// fill starts with one row of text, since any cell may be long, and goes on in arrays that fit in cache.
 func (c *arrayCursor) fill(dst schemas.Column, first int) error {
 	const mostCells, mostBytes = 1 << 15, 1 << 20
 	step := max(1, mostCells/max(1, dst.Lists.Cols))
 	if dst.Type == schemas.Text {
-		step = 16
+		step = 1
 	}
 	for done := 0; done < dst.Len(); {
 		rows := min(step, dst.Len()-done)

@@ -1,12 +1,17 @@
 package parquet
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
+	"sync"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 	pqfile "github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -31,6 +36,39 @@ func nodeOf(c schemas.Column, nullsMayFollow bool) schema.Node {
 		repetition = optional
 	}
 	return schema.Must(schema.ListOfWithName(c.Name, element, repetition, -1))
+}
+
+// A pageBuffer holds the pages of a row group.
+type pageBuffer struct{ bytes.Buffer }
+
+// Tell is where the next page starts.
+func (b *pageBuffer) Tell() int64 { return int64(b.Len()) }
+
+var pageBuffers = sync.Pool{New: func() any { return new(pageBuffer) }}
+
+// encodeGroup encodes the rows of some tables as one row group, and describes it for the footer.
+func encodeGroup(out *pageBuffer, group *metadata.RowGroupMetaDataBuilder, properties *pq.WriterProperties, parts []schemas.Table) error {
+	rows := 0
+	for _, part := range parts {
+		rows += part.Len()
+	}
+	out.Grow(8*rows*batches.Width(parts[0]) + pageBytes)
+	for j := range parts[0].Columns {
+		described := group.NextColumnChunk()
+		pages, err := pqfile.NewPageWriter(out, properties.Compression(), properties.CompressionLevel(), described, -1, -1, properties.Allocator(), false, nil, nil)
+		if err != nil {
+			return err
+		}
+		chunk := pqfile.NewColumnChunkWriter(described, pages, properties)
+		for i := 0; i < len(parts) && err == nil; i++ {
+			err = encode(chunk, parts[i].Columns[j])
+		}
+		if err := cmp.Or(err, chunk.Close()); err != nil {
+			return err
+		}
+	}
+	group.SetNumRows(rows)
+	return group.Finish(0, 0)
 }
 
 type batchWriter[P any] interface {
@@ -60,14 +98,18 @@ func encode(chunk pqfile.ColumnChunkWriter, c schemas.Column) error {
 	return writeLists(chunk, c, func(values []float64) []float64 { return values })
 }
 
-func writeFlat[P any](chunk pqfile.ColumnChunkWriter, c schemas.Column, value func(i int) P) error {
-	values, definitions := make([]P, 0, c.Len()), make([]int16, c.Len())
-	for i := range definitions {
-		if !c.IsNull(i) {
-			values, definitions[i] = append(values, value(i)), 1
+func writeFlat[P any](chunk pqfile.ColumnChunkWriter, c schemas.Column, value func(i int) P) (err error) {
+	const step = 1024 // a page of so many cells of text is still of a size that Parquet allows
+	values, definitions := make([]P, 0, min(step, c.Len())), make([]int16, min(step, c.Len()))
+	for first := 0; first < c.Len() && err == nil; first += step {
+		values, definitions = values[:0], definitions[:min(step, c.Len()-first)]
+		for i := range definitions {
+			if definitions[i] = 0; !c.IsNull(first + i) {
+				values, definitions[i] = append(values, value(first+i)), 1
+			}
 		}
+		_, err = chunk.(batchWriter[P]).WriteBatch(values, definitions, nil)
 	}
-	_, err := chunk.(batchWriter[P]).WriteBatch(values, definitions, nil)
 	return err
 }
 

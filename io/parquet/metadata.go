@@ -13,7 +13,6 @@ import (
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	pqfile "github.com/apache/arrow-go/v18/parquet/file"
 
 	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/schemas"
@@ -34,8 +33,8 @@ const (
 	placeSuffix = ".at"
 )
 
-// writeMetadata follows the last row group. Out is what the file writes to.
-func writeMetadata(file *pqfile.Writer, out io.Writer, t schemas.Table) (err error) {
+// addMetadata follows the last row group.
+func (w *writer) addMetadata(t schemas.Table) (err error) {
 	values := map[string][]byte{versionKey: []byte(strconv.Itoa(schemas.Version))}
 	if values[historyKey], err = json.Marshal(append(schemas.History{}, t.History...)); err != nil {
 		return err
@@ -52,16 +51,16 @@ func writeMetadata(file *pqfile.Writer, out io.Writer, t schemas.Table) (err err
 		}
 		values[pointsKey] = base64.StdEncoding.AppendEncode(nil, points.Bytes())
 	}
-	at := file.TotalBytesWritten()
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		value := values[key]
 		if len(value) > maxInFooter {
-			if _, err := out.Write(value); err != nil {
+			at := w.size
+			if _, err := w.Write(value); err != nil {
 				return err
 			}
-			key, value, at = key+placeSuffix, fmt.Append(nil, at, len(value), crc32.ChecksumIEEE(value)), at+int64(len(value))
+			key, value = key+placeSuffix, fmt.Append(nil, at, len(value), crc32.ChecksumIEEE(value))
 		}
-		if err := file.AppendKeyValueMetadata(key, string(value)); err != nil {
+		if err := w.footer.AppendKeyValueMetadata(key, string(value)); err != nil {
 			return err
 		}
 	}

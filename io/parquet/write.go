@@ -1,28 +1,33 @@
 package parquet
 
 import (
-	"cmp"
+	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	pqfile "github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
 const (
-	pageBytes   = 128 << 10 // stays in cache between its encoding and its writing
-	blockValues = 4096      // likewise, with their levels
-	groupCells  = 1 << 20   // 8 MB: a reader's threads take a row group each
+	pageBytes   = 32 << 10 // stays in cache between its encoding and its writing
+	blockValues = 4096     // likewise, with their levels
+	groupCells  = 1 << 18  // 2 MB: the threads of writers and readers take a row group each
+	groupRows   = 1 << 10  // the least in a flat table, or the footer of a wide one would outweigh its numbers
 	// The footer describes every column of every row group, and readers refuse one of over 100 MB.
-	// Row groups grow by groupCells for each growthChunks columns written.
+	// Row groups grow by their first size for each growthChunks columns written.
 	growthChunks = 1 << 12
 )
 
@@ -41,36 +46,43 @@ type writer struct {
 	codec          compress.Compression
 	nullsMayFollow bool
 
-	file    *pqfile.Writer
-	pending []schemas.Table
-	cells   int // in the pending rows
+	out        io.Writer
+	size       int64 // so far
+	properties *pq.WriterProperties
+	footer     *metadata.FileMetaDataBuilder
+	starts     []int64 // of the row groups written
+
+	groups [][]schemas.Table // yet to be written, each in parts; the last is still filling
+	cells  int               // in the last
 }
 
-func (w writer) write(to io.Writer, stream iter.Seq2[schemas.Table, error]) (err error) {
-	out := newSink(to)
-	defer func() { err = cmp.Or(out.finish(), err) }()
+func (w *writer) Write(p []byte) (int, error) {
+	w.size += int64(len(p))
+	return w.out.Write(p)
+}
+
+func (w writer) write(out io.Writer, stream iter.Seq2[schemas.Table, error]) error {
+	w.out, w.groups = out, make([][]schemas.Table, 1)
 	var last schemas.Table
-	err = batches.Each(stream, func(batch schemas.Table, first bool) error {
+	err := batches.Each(stream, func(batch schemas.Table, first bool) error {
 		if last = batch; first {
-			if err := w.start(out, batch); err != nil {
+			if err := w.start(batch); err != nil {
 				return err
 			}
 		}
-		return w.add(batch)
+		w.add(batch)
+		return w.flush(len(w.groups) - 1)
 	})
+	if err == nil && w.cells > 0 {
+		err = w.flush(1)
+	}
 	if err != nil {
 		return err
 	}
-	if err := w.flush(); err != nil {
-		return err
-	}
-	if err := writeMetadata(w.file, out, last); err != nil {
-		return err
-	}
-	return w.file.Close()
+	return w.finish(last)
 }
 
-func (w *writer) start(out io.Writer, t schemas.Table) error {
+func (w *writer) start(t schemas.Table) error {
 	var nodes schema.FieldList
 	for _, c := range t.Columns {
 		nodes = append(nodes, nodeOf(c, w.nullsMayFollow))
@@ -80,47 +92,71 @@ func (w *writer) start(out io.Writer, t schemas.Table) error {
 		return err
 	}
 	// parquet.thrift asks writers for version 1, whatever features they use.
-	w.file, err = pqfile.NewParquetWriterWithError(out, root, pqfile.WithWriterProps(pq.NewWriterProperties(
-		pq.WithVersion(pq.V1_0), pq.WithCreatedBy(creator()), pq.WithCompression(w.codec),
-		pq.WithDictionaryDefault(false), pq.WithStats(false), pq.WithDataPageSize(pageBytes), pq.WithBatchSize(blockValues))))
+	w.properties = pq.NewWriterProperties(pq.WithVersion(pq.V1_0), pq.WithCreatedBy(creator()), pq.WithCompression(w.codec),
+		pq.WithDictionaryDefault(false), pq.WithStats(false), pq.WithDataPageSize(pageBytes),
+		pq.WithBatchSize(math.MaxInt32)) // so that no page ends within a row
+	w.footer = metadata.NewFileMetadataBuilder(schema.NewSchema(root), w.properties, nil)
+	_, err = w.Write(parquetMagic)
 	return err
 }
 
-func (w *writer) add(t schemas.Table) error {
+func (w *writer) add(t schemas.Table) {
 	width := batches.Width(t)
 	for first := 0; first < t.Len(); {
-		full := groupCells * (1 + w.file.NumRowGroups()*len(t.Columns)/growthChunks)
+		last := len(w.groups) - 1
+		full := max(groupCells, groupRows*len(t.Columns)) * (1 + (len(w.starts)+last)*len(t.Columns)/growthChunks)
 		end := min(t.Len(), first+max(1, (full-w.cells)/width))
-		w.pending, w.cells = append(w.pending, batches.Slice(t, first, end)), w.cells+(end-first)*width
+		w.groups[last], w.cells = append(w.groups[last], batches.Slice(t, first, end)), w.cells+(end-first)*width
 		if first = end; w.cells+width > full {
-			if err := w.flush(); err != nil {
-				return err
-			}
+			w.groups, w.cells = append(w.groups, nil), 0
 		}
 	}
-	return nil
 }
 
-// flush writes the pending rows as a row group.
-func (w *writer) flush() error {
-	if w.pending == nil {
-		return nil
+// flush encodes the first n groups side by side, and writes them in order.
+func (w *writer) flush(n int) error {
+	const mostAtOnce = 8 // more would only wait for the file
+	described, failed := make([]*metadata.RowGroupMetaDataBuilder, n), false
+	for i := range described {
+		described[i] = w.footer.AppendRowGroup()
 	}
-	group, err := w.file.AppendRowGroupChecked()
+	err := parallel.Pipeline(n, mostAtOnce, func(i int, stage parallel.Stage) error {
+		pages := pageBuffers.Get().(*pageBuffer)
+		defer pageBuffers.Put(pages)
+		pages.Reset()
+		err := encodeGroup(pages, described[i], w.properties, w.groups[i])
+		if stage.Await(math.MaxInt); err == nil && !failed {
+			w.starts = append(w.starts, w.size)
+			_, err = w.Write(pages.Bytes())
+		}
+		failed = failed || err != nil
+		return err
+	})
+	w.groups = slices.Delete(w.groups, 0, n)
+	return err
+}
+
+// finish writes the footer, with the metadata of t.
+func (w *writer) finish(t schemas.Table) error {
+	if err := w.addMetadata(t); err != nil {
+		return err
+	}
+	footer, err := w.footer.Finish()
 	if err != nil {
 		return err
 	}
-	for j := range w.file.NumColumns() {
-		chunk, err := group.NextColumn()
-		for i := 0; i < len(w.pending) && err == nil; i++ {
-			err = encode(chunk, w.pending[i].Columns[j])
-		}
-		if err != nil {
-			return err
+	for i, group := range footer.RowGroups { // each was encoded as if the file began with it
+		group.FileOffset, group.Ordinal = &w.starts[i], nil
+		for _, column := range group.Columns {
+			column.MetaData.DataPageOffset += w.starts[i]
+			column.FileOffset = 0 // as parquet.thrift asks
 		}
 	}
-	w.pending, w.cells = nil, 0
-	return group.Close()
+	encoded, err := footer.Serialize(context.Background())
+	if err == nil {
+		_, err = w.Write(append(binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded))), parquetMagic...))
+	}
+	return err
 }
 
 // creator names this program in the form that parquet.thrift gives.

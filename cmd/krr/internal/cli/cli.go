@@ -27,6 +27,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Main runs a command line and returns the exit status: 0 on success, 1 on bad
 // input or a failed write, and 2 on wrong usage.
 func Main(args []string) int {
+	limitGarbage(1)
 	exitOnSignals()
 	name, err := execute(args)
 	var usage usageError

@@ -62,8 +62,7 @@ func (s *shell) admit(need job.Need) error {
 	s.admitting.Lock()
 	defer s.admitting.Unlock()
 	if need.Bytes > s.need.Bytes {
-		// By default garbage grows as large as what is live, which here is whole matrices, and no estimate would hold.
-		debug.SetGCPercent(int(min(max(100*32e6/need.Bytes, 10), 100)))
+		limitGarbage(need.Bytes)
 	}
 	need.Bytes = max(need.Bytes, s.need.Bytes)
 	s.need = need
@@ -72,6 +71,10 @@ func (s *shell) admit(need job.Need) error {
 	}
 	return nil
 }
+
+// limitGarbage holds garbage to 32 MB or a tenth of a stage's need. By default it grows as
+// large as what is live, which here is whole matrices, and no estimate would hold.
+func limitGarbage(need float64) { debug.SetGCPercent(int(min(max(100*32e6/need, 10), 200))) }
 
 // conclude writes the estimate of a command that was stopped for one, and passes other errors on.
 func (s *shell) conclude(err error) error {
