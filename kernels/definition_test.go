@@ -36,6 +36,11 @@ func definitions(features int) []definition {
 		{kernels.Options{Kernel: "linear"}, func(x, y []float64) float64 { return floats.Dot(x, y) / float64(len(x)) }},
 		{kernels.Options{Kernel: "poly", Degree: new(5), Gamma: new(0.01), Coef0: new(0.7)},
 			func(x, y []float64) float64 { return math.Pow(0.01*floats.Dot(x, y)+0.7, 5) }},
+		{kernels.Options{Kernel: "cosine"}, func(x, y []float64) float64 { return floats.Dot(x, y) / floats.Norm(x, 2) / floats.Norm(y, 2) }},
+		{kernels.Options{Kernel: "tanimoto"},
+			func(x, y []float64) float64 {
+				return floats.Dot(x, y) / (floats.Dot(x, x) + floats.Dot(y, y) - floats.Dot(x, y))
+			}},
 		network("ntk", "relu", 2, 1, 0), network("ntk", "relu", 3, 1.4, 0.3), network("nngp", "relu", 1, 1.2, 0.1),
 		network("ntk", "erf", 2, 1.5, 0.05), network("nngp", "erf", 3, 1, 0),
 	}

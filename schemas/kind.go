@@ -23,6 +23,7 @@ const (
 	KindTrials    Kind = "trials"
 	KindCrossover Kind = "crossover"
 	KindSweep     Kind = "sweep"
+	KindModel     Kind = "model"
 )
 
 // signatures lists the columns that mark each flat kind. The first match wins.
@@ -52,6 +53,9 @@ func (t Table) Kind() Kind {
 		return KindGram
 	}
 	if c, ok := t.Column("x"); ok && c.Type == List {
+		if t.Has("dual_coef") && !t.Has("y") {
+			return KindModel
+		}
 		return KindDataset
 	}
 	for _, s := range signatures {

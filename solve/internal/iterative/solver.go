@@ -91,7 +91,7 @@ func (v *solver) attempt(ctx context.Context, g *gradients, rank int, room float
 		if err := v.k.keep(quiet, count, progress("kernel")); err != nil {
 			return false, err
 		}
-		done, err := g.iterate(quiet, shape.patience(rank), progress("conjugate gradients"))
+		done, err := g.iterate(quiet, shape.patience(rank, single), progress("conjugate gradients"))
 		if !done {
 			return false, err
 		}
