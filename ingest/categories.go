@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -58,7 +59,9 @@ func levelsOf(c schemas.Column, weights []float64) (levels []string, filled int)
 	set := map[string]bool{}
 	for row := range c.Len() {
 		if !c.IsNull(row) && (weights == nil || weights[row] > 0) {
-			set[category(c, row)] = true
+			if c.Type != schemas.Text || !set[c.Texts[row]] {
+				set[strings.Clone(category(c, row))] = true
+			}
 			filled++
 		}
 	}
@@ -96,8 +99,15 @@ func codesOf(c schemas.Column, levels []string) []int32 {
 		var ok bool
 		if c.IsNull(row) {
 			codes[row] = codeMissing
-		} else if codes[row], ok = place[category(c, row)]; !ok {
-			codes[row] = codeUnseen
+			continue
+		}
+		if c.Type == schemas.Text { // most text is its own canonical spelling
+			codes[row], ok = place[c.Texts[row]]
+		}
+		if !ok {
+			if codes[row], ok = place[category(c, row)]; !ok {
+				codes[row] = codeUnseen
+			}
 		}
 	}
 	return codes
@@ -154,6 +164,41 @@ func numberLike(levels []string) bool {
 		}
 	}
 	return false
+}
+
+// fractional reports whether some level is a number with a fraction.
+func fractional(levels []string) bool {
+	return slices.ContainsFunc(levels, func(level string) bool {
+		v, number := parseNumber(level)
+		return number && v != math.Trunc(v)
+	})
+}
+
+// spellsNumbers reports whether a feature's text is to be read as numbers. Where the file has
+// types, text is categories, unless it is plainly measurements.
+func (s *slot) spellsNumbers(levels []string) bool {
+	return numberLike(levels) && (s.Untyped || len(levels) > 20 && fractional(levels))
+}
+
+// bitsOf reads strings of 0 and 1, all of one length, as lists. It reports whether they are such.
+func bitsOf(c schemas.Column) (schemas.Column, bool) {
+	const shortest = 16
+	out := schemas.Column{Name: c.Name, Type: schemas.List, Null: c.Null}
+	for row, text := range c.Texts {
+		if c.IsNull(row) {
+			continue
+		}
+		if len(text) < shortest || strings.Trim(text, "01") != "" || out.Lists.Cols > 0 && len(text) != out.Lists.Cols {
+			return c, false
+		}
+		if out.Lists.Cols == 0 {
+			out.Lists = dense.New(c.Len(), len(text))
+		}
+		for j := range len(text) {
+			out.Lists.Set(row, j, float64(text[j]-'0'))
+		}
+	}
+	return out, true
 }
 
 // numbersOf reads a column as numbers, whether stored as such or as text. place numbers the rows from 0, for a message.

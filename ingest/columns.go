@@ -9,10 +9,11 @@ import (
 
 // rows is some rows, with a column for each slot of the plan.
 type rows struct {
-	columns []schemas.Column
-	seq     []int64 // each row's place among all the rows read, from 0
-	source  string  // where they came from
-	start   int64   // the place of that source's first row
+	columns    []schemas.Column
+	seq        []int64 // each row's place among all the rows read, from 0
+	source     string  // where they came from
+	start      int64   // the place of that source's first row
+	testSource bool
 }
 
 func (b rows) len() int { return len(b.seq) }
@@ -47,10 +48,10 @@ func (b rows) size() float64 {
 	return float64(size)
 }
 
-// pile is rows in pieces.
-type pile []rows
+// pieces is rows in batches.
+type pieces []rows
 
-func (p pile) column(slot int) schemas.Column {
+func (p pieces) column(slot int) schemas.Column {
 	parts := make([]schemas.Column, len(p))
 	for i, b := range p {
 		parts[i] = b.columns[slot]
@@ -58,15 +59,27 @@ func (p pile) column(slot int) schemas.Column {
 	return Concat(parts)
 }
 
-func (p pile) seq() (seq []int64) {
+func (p pieces) seq() []int64 {
+	seq := make([]int64, 0, p.starts()[len(p)])
 	for _, b := range p {
 		seq = append(seq, b.seq...)
 	}
 	return seq
 }
 
-// joined returns the pile in one piece.
-func (p pile) joined() rows {
+// starts returns the number of rows before each piece, and then the number of all.
+func (p pieces) starts() []int {
+	starts := make([]int, len(p)+1)
+	for i, piece := range p {
+		starts[i+1] = starts[i] + piece.len()
+	}
+	return starts
+}
+
+func (p pieces) place(row int) int64 { return p.seq()[row] }
+
+// joined returns the rows in one piece.
+func (p pieces) joined() rows {
 	all := rows{columns: make([]schemas.Column, len(p[0].columns)), seq: p.seq()}
 	for slot := range all.columns {
 		all.columns[slot] = p.column(slot)

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,12 +20,13 @@ type cursor struct {
 	// fieldCount is how many fields the first training source has, or 0 for a cursor of answers.
 	fieldCount int
 	slots      []int // the slots that it supplies
-	fields     []int // the field of each, in the current source
+	fields     []int // the field of each in the current source, or −1
 	uses       []Use
 	pending    []schemas.Column // read and not yet handed on, a column for each of slots
 	left       int              // rows pending
 	read       int64            // rows handed on
 	start      int64            // those that came before the current source
+	test       bool             // the sources are test rows, which may lack answers and groups
 }
 
 func (c *cursor) name() string { return c.sources[0].Name() }
@@ -46,45 +48,65 @@ func (c *cursor) open(ctx context.Context) (err error) {
 }
 
 // bind finds the slots among the fields of the current source, by name.
-func (c *cursor) bind(p *plan, planned bool) error {
-	if s, ok := c.sources[0].(FrugalSource); ok && p.Subsample+p.TestSubsample > 0 {
-		s.BeFrugal()
-	}
+func (c *cursor) bind(p *plan, planned bool) (err error) {
 	d := directoryOf(c.header)
 	c.fields, c.uses = make([]int, len(c.slots)), make([]Use, len(d.names))
-	answers := answerFields(c.header)
-	if c.header.Nameless && c.fieldCount > 0 && len(d.names) != c.fieldCount {
-		return c.blame(fmt.Errorf("it has no header and %s, and the first file has %d; give both a header", phrase.Count(len(d.names), "column"), c.fieldCount))
-	}
 	for i, number := range c.slots {
 		s := p.slots[number]
-		if s.role == unused {
+		if c.fields[i] = -1; s.role == unused {
 			continue
 		}
-		// Columns with no names, or with the same one, can only be matched by their places.
-		placed := c.header.Nameless && c.fieldCount > 0 && (s.role != testWeight || !p.testApart)
-		switch found := d.matches(s.Name); {
-		case planned || placed || len(found) > 1 && slices.Contains(found, s.field):
-			c.fields[i] = s.field
-		case len(found) == 1:
-			c.fields[i] = found[0]
-		case len(c.slots) == 1 && len(answers) == 1 && (s.role != feature || s.List):
-			c.fields[i] = answers[0]
-		default:
-			return c.blame(fmt.Errorf("it has no column %q, and files are matched by the names of their columns; %s",
-				s.Name, suggest("columns", s.Name, d.names)))
+		if c.fields[i] = s.field; !planned && (s.role != joinKey || c.read > 0) && (s.role != kept || !p.applying || c.read > 0) {
+			if c.fields[i], err = c.locate(p, s, d); err != nil {
+				return c.blame(err)
+			}
 		}
-		if f := c.header.Fields[c.fields[i]]; s.role == feature && f.List && s.List && f.Bytes != s.Bytes && !p.passing {
+		if c.fields[i] < 0 {
+			continue
+		}
+		f := c.header.Fields[c.fields[i]]
+		if s.role == feature && f.List && s.List && f.Bytes != s.Bytes && !p.passing && !p.applying {
 			return c.blame(fmt.Errorf("%q holds image bytes in one file and other numbers in another, so their scales differ; save both in one type", s.Name))
+		}
+		if p.applying {
+			s.Sparse = f.Sparse
 		}
 		c.uses[c.fields[i]] = max(c.uses[c.fields[i]], s.use())
 	}
 	return nil
 }
 
+// locate returns the field of a slot in a source other than the first, or −1 if it may be absent and is.
+func (c *cursor) locate(p *plan, s *slot, d *directory) (int, error) {
+	optional := s.role == identifier || c.test && c.fieldCount > 0 && (s.role == target || s.role == label || s.role == group || s.role == kept)
+	features, answers := p.with(feature), answerFields(c.header)
+	// Columns with no names, or with the same one, can only be matched by their places.
+	placed := c.header.Nameless && c.fieldCount > 0 && !s.apart
+	switch found := d.matches(s.Name); {
+	case placed && s.role == kept && p.applying:
+		return s.field, nil
+	case placed && len(d.names) == c.fieldCount:
+		return s.field, nil
+	case placed && (c.test || p.applying) && len(d.names) == len(features):
+		return slices.IndexFunc(features, func(i int) bool { return p.slots[i] == s }), nil
+	case placed:
+		return 0, fmt.Errorf("it has no header and %s, and the training rows had %d, of which %d gave features; give both a header",
+			phrase.Count(len(d.names), "column"), c.fieldCount, len(features))
+	case len(found) > 1 && slices.Contains(found, s.field):
+		return s.field, nil
+	case len(found) == 1:
+		return found[0], nil
+	case optional:
+		return -1, nil
+	case len(answers) == 1 && (c.fieldCount == 0 || s.role == feature && s.List && len(features) == 1):
+		return answers[0], nil
+	}
+	return 0, fmt.Errorf("it has no column %q, and files are matched by the names of their columns; %s", s.Name, suggest("columns", s.Name, d.names))
+}
+
 // warnOfExtras tells of the columns that a later file has and the first lacks.
 func (c *cursor) warnOfExtras(p *plan) {
-	if p.Features != nil || c.header.Nameless || len(c.header.Fields) <= c.fieldCount || p.warnedOfExtras {
+	if p.Features != nil || p.applying || c.header.Nameless || len(c.header.Fields) <= c.fieldCount || p.warnedOfExtras {
 		return
 	}
 	first := directoryOf(p.header)
@@ -109,6 +131,7 @@ func (c *cursor) fill(ctx context.Context, p *plan) error {
 			if err = c.open(ctx); err == nil {
 				err = c.bind(p, false)
 				c.warnOfExtras(p)
+				p.preparedApart = p.preparedApart || !c.test && !bytes.Equal(c.header.Metadata["preparation"], p.header.Metadata["preparation"])
 			}
 		case err == nil:
 			err = c.accept(p, batch)
@@ -124,14 +147,12 @@ func (c *cursor) fill(ctx context.Context, p *plan) error {
 
 func (c *cursor) accept(p *plan, batch Batch) error {
 	for _, note := range batch.Notes {
-		if !slices.Contains(p.notes, note) {
-			p.notes = append(p.notes, note)
-		}
+		p.note(note)
 	}
 	c.pending, c.left = make([]schemas.Column, len(c.slots)), -1
 	for i, number := range c.slots {
 		s := p.slots[number]
-		if s.role == unused {
+		if s.role == unused || c.fields[i] < 0 {
 			continue
 		}
 		column := batch.Columns[c.fields[i]]
@@ -143,6 +164,9 @@ func (c *cursor) accept(p *plan, batch Batch) error {
 			return c.blame(err)
 		}
 		c.pending[i], c.left = column, column.Len()
+	}
+	if c.left < 0 {
+		return c.blame(errors.New("it has none of the columns that are needed"))
 	}
 	return nil
 }
@@ -159,11 +183,17 @@ func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 		values, err := numbersOf(s, c, func(row int) int64 { return done + int64(row) }, "a weight is a number, zero or more")
 		return schemas.Floats(c.Name, values), err
 	}
-	if s.role == label || s.role == kept && c.Type != schemas.List || s.categorical || !hasValues(c) {
+	if s.role == label || s.role >= group && c.Type != schemas.List || s.categorical && c.Type != schemas.List || !hasValues(c) {
 		return c, nil
+	}
+	if c.Type == schemas.Text && s.role == feature && (!s.typed || s.bits) {
+		c, s.bits = bitsOf(c)
 	}
 	text, width := c.Type == schemas.Text, max(1, c.Lists.Cols)
 	switch {
+	case s.fitted != nil:
+		s.text = text
+		return c, s.checkFitted(c, done)
 	case c.Type == schemas.List && c.Lists.Cols == 0 && !s.Sparse:
 		return c, fmt.Errorf("%s holds empty lists", s.title())
 	case !s.typed:
@@ -175,6 +205,18 @@ func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 	}
 	s.width = max(s.width, width)
 	return c, nil
+}
+
+// checkFitted refuses new rows that do not give the features that the training rows gave.
+func (s *slot) checkFitted(c schemas.Column, done int64) error {
+	width, want := max(1, c.Lists.Cols), s.fitted.Width
+	switch {
+	case s.categorical:
+		return fmt.Errorf("%s holds lists from row %d on, and held categories in training", s.title(), done+1)
+	case width == want || s.Sparse && s.fitted.Coding == schemas.CodingList:
+		return nil
+	}
+	return fmt.Errorf("%s has %s on a row, and the training rows had %s there", s.title(), phrase.Count(width, "number"), phrase.Count(want, "feature"))
 }
 
 // unlisted turns lists of one number into numbers.
@@ -189,9 +231,11 @@ func unlisted(c schemas.Column) schemas.Column {
 }
 
 // hand moves the next n pending rows into a batch.
-func (c *cursor) hand(b rows, n int) {
+func (c *cursor) hand(p *plan, b rows, n int) {
 	for i, number := range c.slots {
-		b.columns[number] = c.pending[i].Slice(0, n)
+		if b.columns[number] = c.pending[i].Slice(0, n); c.fields[i] < 0 && p.slots[number].role != unused {
+			b.columns[number] = nulls(n)
+		}
 		c.pending[i] = c.pending[i].Slice(n, c.left)
 	}
 	if c.left -= n; c.left == 0 {
@@ -199,3 +243,5 @@ func (c *cursor) hand(b rows, n int) {
 	}
 	c.read += int64(n)
 }
+
+func nulls(n int) schemas.Column { return schemas.Floats("", slices.Repeat([]float64{nan}, n)) }

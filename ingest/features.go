@@ -3,28 +3,90 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/phrase"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
-// layOut places the features side by side.
-func (b *builder) layOut() (blocks []block, width int, err error) {
+// features fits the preparation of the features on the training rows, and applies it to all the rows.
+func (b *builder) features(ctx context.Context, d *schemas.Dataset) (err error) {
+	if b.blocks, err = b.layOut(); err != nil {
+		return err
+	}
+	if len(b.blocks) == 0 { // the rows' ids stand in
+		ids, _ := schemas.Ints("", d.ID).Numbers()
+		d.X = dense.Wrap(len(ids), 1, ids)
+		return nil
+	}
+	if d.X, err = b.encode(ctx, b.pieces, b.blocks); err != nil {
+		return err
+	}
+	mean := b.fitFills(d.X)
+	var filled int64
+	if b.incomplete {
+		filled = complete(d.X, b.blocks)
+	}
+	b.warnOfOddValues(d.X, b.blocks, b.Scale != ScaleNone)
+	scalings, scaled := b.fitScaling(d.X, mean)
+	rescale(d.X, scalings...)
+	d.Preparation = &schemas.Preparation{SourceColumns: len(b.header.Fields), Scalings: scalings}
+	for _, k := range b.blocks {
+		d.Preparation.Columns = append(d.Preparation.Columns, k.FeatureColumn)
+	}
+	if len(b.unlabelled) > 0 {
+		if d.Unlabelled, err = b.encode(ctx, b.unlabelled, b.blocks); err != nil {
+			return err
+		}
+		filled += complete(d.Unlabelled, b.blocks)
+		rescale(d.Unlabelled, scalings...)
+	}
+	b.reportFeatures(d.X.Cols, scaled, filled)
+	return ctx.Err()
+}
+
+// layOut chooses the coding of each feature column, and places them side by side.
+func (b *builder) layOut() ([]block, error) {
+	var columns []schemas.FeatureColumn
 	for _, i := range b.with(feature) {
 		s := b.slots[i]
-		next := block{slot: i, at: width, width: max(1, s.width)}
-		if s.text || s.categorical {
-			if err := b.code(&next); err != nil {
-				return nil, 0, err
+		c := schemas.FeatureColumn{Name: s.Name, Position: s.field, Coding: schemas.CodingNumber, Width: max(1, s.width), Bytes: s.Bytes}
+		switch {
+		case !b.trainedOn(i):
+			b.leaveOut(s, "has no value in the training rows")
+		case s.text || s.categorical:
+			if err := b.chooseLevels(i, &c); err != nil {
+				return nil, err
+			}
+		case s.List:
+			c.Coding = schemas.CodingList
+			if s.Sparse && c.Width > 1 && !slices.ContainsFunc(b.pieces, func(piece rows) bool { return usesEntryZero(piece.columns[i].Lists) }) {
+				c.First, c.Width = 1, c.Width-1
 			}
 		}
-		if s.Sparse && next.width > 1 && !slices.ContainsFunc(b.pile, func(piece rows) bool { return usesEntryZero(piece.columns[i].Lists) }) {
-			next.skip, next.width = 1, next.width-1
+		if s.role == feature {
+			columns = append(columns, c)
 		}
-		blocks, width = append(blocks, next), width+next.width
 	}
-	return blocks, width, nil
+	return blocksOf(columns, b.with(feature)), b.needFeatures()
+}
+
+// trainedOn reports whether some training row has a value in a slot.
+func (b *builder) trainedOn(slot int) bool {
+	at := 0
+	for _, piece := range b.pieces {
+		for row := range piece.len() {
+			if b.measure[at+row] > 0 && !piece.columns[slot].IsNull(row) {
+				return true
+			}
+		}
+		at += piece.len()
+	}
+	return false
 }
 
 func usesEntryZero(lists dense.Matrix) bool {
@@ -36,92 +98,114 @@ func usesEntryZero(lists dense.Matrix) bool {
 	return false
 }
 
-// code makes a block one-hot over the training rows' categories, unless its text is numbers.
-func (b *builder) code(block *block) (err error) {
-	s, c := b.slots[block.slot], b.pile.column(block.slot)
-	levels, _ := levelsOf(c, b.measure)
-	if !s.categorical && numberLike(levels) {
-		block.values, err = numbersOf(s, c, b.place, "most of the column is numbers, so remove any unit or stray text, or name it in `Drop` or `Categorical`")
-		return err
+// chooseLevels makes a column one-hot over the training rows' categories, unless its text is numbers.
+func (b *builder) chooseLevels(slot int, column *schemas.FeatureColumn) error {
+	s, c := b.slots[slot], b.pieces.column(slot)
+	levels, filled := levelsOf(c, b.measure)
+	switch {
+	case !s.categorical && s.spellsNumbers(levels):
+		if !s.Untyped {
+			b.note(fmt.Sprintf("the text in %s read as numbers", s.title()))
+		}
+		return nil
+	case len(levels) > maxLevels && !s.named:
+		b.leaveOut(s, fmt.Sprintf("has %s, too many to code one-hot", phrase.Count(len(levels), "category")))
+		return nil
 	}
-	if len(levels) > maxLevels {
-		return fmt.Errorf("%s has %s, and at most %d are coded one-hot; name it in `Drop` or `Keep`",
-			s.title(), phrase.Count(len(levels), "category"), maxLevels)
+	column.Coding, column.Levels, column.Width = schemas.CodingOneHot, levels, len(levels)
+	if gaps := floats.Count(func(w float64) bool { return w > 0 }, b.measure) - filled; gaps > 0 && b.Missing == MissingFill {
+		column.Width++
+		b.missingCategories += gaps
 	}
-	block.width, block.codes = max(1, len(levels)), codesOf(c, levels)
-	if row := slices.Index(block.codes, codeUnseen); row >= 0 {
-		b.step.Warnf("%s has categories among the test rows that training lacks, such as %.40q; they are coded as all zeros", s.title(), category(c, row))
-		levels, _ = levelsOf(c, nil)
-	}
-	return checkSpellings(s, levels)
+	all, _ := levelsOf(c, nil)
+	return checkSpellings(s, all)
 }
 
-// features returns x, filled in and scaled.
-func (b *builder) features(ctx context.Context) (dense.Matrix, error) {
-	blocks, width, err := b.layOut()
-	if err != nil {
-		return dense.Matrix{}, err
+// fitFills sets what replaces each missing value, and returns the training means.
+func (b *builder) fitFills(x dense.Matrix) (mean []float64) {
+	if !b.incomplete && !slices.ContainsFunc(b.blocks, b.standardises) {
+		mean = roughMeans(x, b.measure)
+	} else {
+		mean = means(x, b.measure)
 	}
-	x, ready := b.room.filled(len(b.seq), blocks)
-	if !ready {
-		if x, err = b.matrix(ctx, blocks, width); err != nil {
-			return x, err
+	for j, v := range mean {
+		if math.IsNaN(v) {
+			mean[j] = 0
 		}
 	}
+	for i, k := range b.blocks {
+		if !b.slots[k.slot].Sparse && (k.Coding != schemas.CodingOneHot || b.Missing == MissingMean) {
+			b.blocks[i].Fill = mean[k.at : k.at+k.Width]
+		}
+	}
+	return mean
+}
+
+func (b *builder) standardises(k block) bool {
+	return b.Scale == ScaleStandard || b.Scale == ScaleAuto && k.Coding == schemas.CodingNumber
+}
+
+// fitScaling returns the scaling that the options ask for, if any, and a phrase for the summary.
+func (b *builder) fitScaling(x dense.Matrix, mean []float64) ([]schemas.Scaling, string) {
+	switch b.Scale {
+	case ScaleUnit:
+		return []schemas.Scaling{{UnitRows: true}}, ", rows of unit length"
+	case ScaleCenteredUnit:
+		return []schemas.Scaling{{CenterRows: true, UnitRows: true}}, ", rows centred and of unit length"
+	}
+	s := schemas.Scaling{Mean: make([]float64, x.Cols), Scale: slices.Repeat([]float64{1}, x.Cols)}
+	var deviation []float64
+	var numbers, bytes string
+	for _, k := range b.blocks {
+		switch {
+		case b.standardises(k):
+			if deviation == nil {
+				deviation, numbers = deviations(x, b.measure, mean), map[Scale]string{ScaleAuto: ", numbers standardised", ScaleStandard: ", standardised"}[b.Scale]
+			}
+			for j := k.at; j < k.at+k.Width; j++ {
+				if s.Mean[j] = mean[j]; !isRounding(deviation[j], mean[j]) {
+					s.Scale[j] = deviation[j]
+				} else if deviation[j] > 0 {
+					s.Constant = append(s.Constant, j)
+				}
+			}
+		case b.Scale == ScaleAuto && k.Bytes && exceedsOne(x.View(0, k.at, x.Rows, k.Width), b.measure):
+			copy(s.Scale[k.at:], slices.Repeat([]float64{255}, k.Width))
+			bytes = ", bytes divided by 255"
+		}
+	}
+	if numbers+bytes == "" {
+		return nil, ""
+	}
+	return []schemas.Scaling{s}, numbers + bytes
+}
+
+// exceedsOne tells the bytes of an image from bits.
+func exceedsOne(x dense.Matrix, weights []float64) bool {
+	for i, weight := range weights {
+		if weight > 0 && floats.Max(x.Row(i)) > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *builder) reportFeatures(width int, scaled string, filled int64) {
 	var oneHot []string
-	for _, block := range blocks {
-		if block.codes != nil {
-			oneHot = append(oneHot, b.slots[block.slot].Name)
+	for _, k := range b.blocks {
+		if k.Coding == schemas.CodingOneHot {
+			oneHot = append(oneHot, k.Name)
 		}
 	}
-	filled := 0
-	if b.Missing == MissingMean {
-		var column int
-		if filled, column = fillWithMeans(x, b.measure); column >= 0 {
-			at := slices.IndexFunc(blocks, func(k block) bool { return k.at+k.width > column })
-			return x, fmt.Errorf("%s has no value in any training row, so it has no mean; name it in `Drop`", b.slots[blocks[at].slot].title())
-		}
-	}
-	said := phrase.Count(width, "feature") + b.scale(x, blocks)
+	said := phrase.Count(width, "feature") + scaled
 	if oneHot != nil {
 		said += fmt.Sprintf(", %s one-hot", listed(oneHot, "and"))
 	}
 	if filled > 0 {
-		said += fmt.Sprintf(", %s filled with the mean", phrase.Count(filled, "missing value"))
+		said += fmt.Sprintf(", %s filled", phrase.Count(filled, "missing value"))
+	}
+	if b.missingCategories > 0 {
+		said += fmt.Sprintf(", %s taken as a category", phrase.Count(b.missingCategories, "missing value"))
 	}
 	b.step.Sayf("%s", said)
-	return x, ctx.Err()
-}
-
-// scale applies the scaling that the options ask for, and returns a phrase for the summary.
-func (b *builder) scale(x dense.Matrix, blocks []block) string {
-	switch b.Scale {
-	case ScaleNone:
-		return ""
-	case ScaleStandard:
-		standardise(x, b.measure)
-		return ", standardised"
-	case ScaleUnit:
-		normaliseRows(x, false)
-		return ", rows of unit length"
-	case ScaleCenteredUnit:
-		normaliseRows(x, true)
-		return ", rows centred and of unit length"
-	}
-	var numbers, bytes string
-	isNumber := func(k block) bool { return k.codes == nil && !b.slots[k.slot].List }
-	for i := 0; i < len(blocks); i++ {
-		switch first := blocks[i]; {
-		case isNumber(first):
-			for i+1 < len(blocks) && isNumber(blocks[i+1]) {
-				i++
-			}
-			standardise(x.View(0, first.at, x.Rows, blocks[i].at+1-first.at), b.measure)
-			numbers = ", numbers standardised"
-		case b.slots[first.slot].Bytes:
-			divide(x.View(0, first.at, x.Rows, first.width), 255)
-			bytes = ", bytes divided by 255"
-		}
-	}
-	return numbers + bytes
 }

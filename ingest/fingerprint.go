@@ -3,7 +3,7 @@ package ingest
 import (
 	"math"
 	"math/bits"
-	"slices"
+	"strconv"
 
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/schemas"
@@ -24,6 +24,9 @@ func fold(a, b uint64) uint64 {
 }
 
 func (f fingerprint) withNumber(v float64) fingerprint {
+	if math.IsNaN(v) {
+		v = nan
+	}
 	return f.with(math.Float64bits(v + 0)) // adding 0 turns −0 into 0
 }
 
@@ -34,27 +37,40 @@ func (f fingerprint) withText(text string) fingerprint {
 	return f.with(1 << 8)
 }
 
-// compared returns the slots in which a repeated row is the same: the features and the answers.
-func (p *plan) compared() (slots []int) {
+// compared returns the slots in which a repeated row is the same: the features, and the roles after them up to last.
+func (p *plan) compared(last role) (slots []int) {
 	for i, s := range p.slots {
-		if s.role >= feature && s.role <= label && !p.numbersRows(s) {
+		if s.role >= feature && s.role <= last && !p.numbersRows(s) {
 			slots = append(slots, i)
 		}
 	}
 	return slots
 }
 
-// fingerprints hashes some slots of each row.
-func (p *plan) fingerprints(b rows, slots []int) []fingerprint {
+// fingerprint hashes some slots of each row into prints.
+func (p *plan) fingerprint(prints []fingerprint, b rows, slots []int) {
 	const tile = 512
-	prints := make([]fingerprint, b.len())
 	parallel.For((b.len()+tile-1)/tile, func(t int) {
 		from, to := t*tile, min(b.len(), (t+1)*tile)
 		for _, i := range slots {
 			p.slots[i].hash(prints[from:to], b.columns[i].Slice(from, to))
 		}
 	})
-	return prints
+}
+
+// hashCell adds one cell to a fingerprint, or one entry if the cell is a list.
+func (s *slot) hashCell(f fingerprint, c *schemas.Column, row, entry int) fingerprint {
+	switch {
+	case c.IsNull(row):
+		return f.withNumber(nan)
+	case c.Type != schemas.List:
+		one := [1]fingerprint{f}
+		s.hash(one[:], c.Slice(row, row+1))
+		return one[0]
+	case entry >= c.Lists.Cols:
+		return f.withNumber(0)
+	}
+	return f.withNumber(c.Lists.At(row, entry))
 }
 
 func (s *slot) hash(prints []fingerprint, c schemas.Column) {
@@ -86,48 +102,34 @@ func (s *slot) hash(prints []fingerprint, c schemas.Column) {
 	}
 }
 
-// repeats counts the rows that repeat an earlier one.
-func (p *plan) repeats(all pile, n int) int {
-	// Rows that differ in a few of many numbers need no closer look.
-	const few = 6
-	slots := p.compared()
-	if len(slots) > 5*few && p.repeatsIn(slots[len(slots)/2:][:few], all, n) == 0 {
-		return 0
+// keysOf replaces the values of a column by their hashes, which are the same for 7, 7.0 and "7".
+func keysOf(c schemas.Column) schemas.Column {
+	keys := schemas.Ints(c.Name, make([]int64, c.Len()))
+	for row := range keys.Ints {
+		var f fingerprint
+		switch {
+		case c.IsNull(row):
+			if keys.Null == nil {
+				keys.Null = make([]bool, c.Len())
+			}
+			keys.Null[row] = true
+		case c.Type == schemas.Int:
+			f = f.with(uint64(c.Ints[row]))
+		case c.Type == schemas.Float && whole(c.Floats[row]):
+			f = f.with(uint64(int64(c.Floats[row])))
+		default:
+			f = keyOfText(category(c, row))
+		}
+		keys.Ints[row] = int64(f.with(0).a)
 	}
-	if i := p.one(feature); p.slots[i].width > 5*few && !p.slots[i].Sparse && p.repeatsIn([]int{i}, all.narrowed(i, few), n) == 0 {
-		return 0
-	}
-	return p.repeatsIn(slots, all, n)
+	return keys
 }
 
-// narrowed returns the pile with only the first entries of a slot's lists.
-func (p pile) narrowed(slot, width int) pile {
-	p = slices.Clone(p)
-	for i := range p {
-		p[i].columns = slices.Clone(p[i].columns)
-		lists := &p[i].columns[slot].Lists
-		*lists = lists.View(0, 0, lists.Rows, min(width, lists.Cols))
-	}
-	return p
-}
-
-func (p *plan) repeatsIn(slots []int, all pile, n int) int {
-	prints := make([][]fingerprint, len(all))
-	parallel.For(len(all), func(i int) { prints[i] = p.fingerprints(all[i], slots) })
-	// An open table, in which an odd first word marks a place as taken, is several times quicker than a map.
-	table, repeats := make([]fingerprint, 2*n), 0
-	for _, piece := range prints {
-		for _, f := range piece {
-			f = f.with(0)
-			at, _ := bits.Mul64(f.b, uint64(len(table)))
-			for f.a |= 1; table[at].a != 0 && table[at] != f; {
-				at = (at + 1) % uint64(len(table))
-			}
-			if table[at] == f {
-				repeats++
-			}
-			table[at] = f
+func keyOfText(text string) (f fingerprint) {
+	if text != "" && text[0] <= '9' {
+		if v, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return f.with(uint64(v))
 		}
 	}
-	return repeats
+	return f.withText(text)
 }

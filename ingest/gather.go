@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,21 +17,22 @@ import (
 // gatherer passes rows through the filters into the training and test samples.
 type gatherer struct {
 	*plan
-	train, test *sample
-	wanted      map[string]bool // the classes to keep, or nil for all
-	met         map[string]bool // the classes met, as far as a message or a check needs them
-	rows        int64           // rows looked at
-	otherClass  int64
-	incomplete  []int64 // rows dropped, by the slot that lacked a value
-	admitted    float64
-	room        room
+	train, test, unlabelled *sample
+	wanted                  map[string]bool // the classes to keep, or nil for all
+	met                     map[string]bool // the classes met, as far as a message or a check needs them
+	rows                    int64           // rows looked at
+	otherClass              int64
+	lacking                 []int64 // rows dropped, by the slot that lacked a value
+	admitted                float64
+	// partial is where the first test row with no answer is.
+	partial string
 	// mixed says that test rows may lie among the training rows.
 	mixed bool
 }
 
 func newGatherer(p *plan) *gatherer {
-	g := &gatherer{plan: p, met: map[string]bool{}, incomplete: make([]int64, len(p.slots)),
-		train: newSample(p.Options, p.Head, p.Subsample, 0), test: newSample(p.Options, 0, p.TestSubsample, 1)}
+	g := &gatherer{plan: p, met: map[string]bool{}, lacking: make([]int64, len(p.slots)), train: newSample(p.Options, p.Head, p.Subsample, 0),
+		test: newSample(p.Options, 0, p.TestSubsample, 1), unlabelled: newSample(p.Options, 0, p.TestSubsample, 2)}
 	g.mixed = !p.testApart && p.one(trainWeight) >= 0 && p.one(testWeight) >= 0
 	if len(p.Classes) > 0 {
 		g.wanted = categorySet(p.Classes)
@@ -43,9 +45,9 @@ func (g *gatherer) readTraining(ctx context.Context, s *stream) error {
 	// An error among the first rows waits its turn, since --head may stop short of it.
 	var first []rows
 	var waiting error
-	for length, bytes := int64(g.screenLength()), 0.0; s.main.read < length && bytes < screenBytes && waiting == nil; {
+	for length, bytes := int64(max(g.screenLength(), min(g.MaxRows, screenRows))), 0.0; s.main.read < length && bytes < screenBytes && waiting == nil; {
 		var b rows
-		if b, waiting = s.next(ctx, g.plan); waiting == nil {
+		if b, waiting = s.next(ctx, g.plan, math.MaxInt); waiting == nil {
 			first, bytes = append(first, b), bytes+b.size()
 		}
 	}
@@ -55,6 +57,7 @@ func (g *gatherer) readTraining(ctx context.Context, s *stream) error {
 		}
 		return s.main.blame(err)
 	}
+	g.chooseSampling(first, s.total())
 	return g.drain(ctx, s, g.train, func() (b rows, err error) {
 		switch {
 		case len(first) > 0:
@@ -63,7 +66,7 @@ func (g *gatherer) readTraining(ctx context.Context, s *stream) error {
 		case waiting != nil:
 			return b, waiting
 		default:
-			if b, err = s.next(ctx, g.plan); err != nil {
+			if b, err = s.next(ctx, g.plan, math.MaxInt); err != nil {
 				return b, err
 			}
 		}
@@ -72,20 +75,16 @@ func (g *gatherer) readTraining(ctx context.Context, s *stream) error {
 }
 
 // readTest gathers the test rows, numbering them from after the training rows.
-func (g *gatherer) readTest(ctx context.Context, split Split, after int64) error {
-	s, err := openStream(ctx, split)
-	if err != nil {
-		return err
-	}
+func (g *gatherer) readTest(ctx context.Context, s *stream, after int64) error {
 	if err := s.bind(g.plan, false); err != nil {
 		return err
 	}
 	return g.drain(ctx, s, g.test, func() (rows, error) {
-		b, err := s.next(ctx, g.plan)
+		b, err := s.next(ctx, g.plan, math.MaxInt)
 		for i := range b.seq {
 			b.seq[i] += after
 		}
-		b.start += after
+		b.start, b.testSource = b.start+after, true
 		return b, err
 	})
 }
@@ -109,17 +108,13 @@ func (g *gatherer) drain(ctx context.Context, s *stream, into *sample, next func
 				coming = total - read
 			}
 		}
-		before := len(g.train.pile)
 		if err := g.offer(b, into); err != nil {
 			return err
 		}
 		if err := g.admit(ctx, b, int(coming)); err != nil {
 			return err
 		}
-		if len(g.train.pile) > before {
-			g.settle(g.train.pile[before], int(coming))
-		}
-		for _, sample := range []*sample{g.train, g.test} {
+		for _, sample := range []*sample{g.train, g.test, g.unlabelled} {
 			if sample.crowded() {
 				sample.thin()
 			}
@@ -135,11 +130,11 @@ func (g *gatherer) enough(into *sample) bool {
 
 // admit asks for memory each time that the rows held and coming have grown by a tenth. b is the batch in hand.
 func (g *gatherer) admit(ctx context.Context, b rows, coming int) error {
-	width, n := 0, g.train.held+g.test.held+coming
+	width, n := 0, g.train.held+g.test.held+g.unlabelled.held+coming
 	for _, s := range g.slots {
 		width += s.width
 	}
-	bytes := max(g.train.bytes+g.test.bytes, job.Doubles(n, width), job.Doubles(b.len(), width)/2)
+	bytes := max(g.train.bytes+g.test.bytes+g.unlabelled.bytes, job.Doubles(n, width), job.Doubles(b.len(), width)/2)
 	if bytes < 1.1*g.admitted+1<<20 {
 		return nil
 	}
@@ -153,55 +148,65 @@ const fewerRows = "take fewer rows with `Subsample` or `Head`"
 // offer filters a batch, in the order of its rows.
 func (g *gatherer) offer(b rows, into *sample) error {
 	for i, s := range g.slots {
-		if s.role == unused {
+		switch s.role {
+		case unused, joinKey:
 			b.columns[i] = schemas.Column{}
+		case group, identifier:
+			b.columns[i] = keysOf(b.columns[i])
 		}
 	}
-	flaws, classes := g.flaws(b), g.one(label)
+	flaws, classes, keys := g.flaws(b), g.one(label), g.sampleKeys(b)
 	trainWeights, testWeights := g.weights(b, trainWeight), g.weights(b, testWeight)
-	var prints []fingerprint
-	if g.Unique {
-		prints = g.fingerprints(b, g.compared())
-	}
-	var picks, testPicks []int
+	picks := map[*sample]*[]int{g.train: {}, g.test: {}, g.unlabelled: {}}
+	usual := picks[into]
 	for row := 0; row < b.len() && !g.enough(into); row++ {
 		g.rows++
-		if classes >= 0 && g.excludes(b.columns[classes], row) {
+		if classes >= 0 && g.excludes(&b.columns[classes], row) {
 			g.otherClass++
 			continue
 		}
-		if f, ok := flaws[row]; ok {
-			if err := g.drop(b, row, f); err != nil {
+		// A row of no training weight is a test row if it has test weight or no answer, and otherwise fills no quota.
+		to, untrained := into, into == g.train && trainWeights != nil && trainWeights[row] == 0
+		f, flawed := flaws[row]
+		switch {
+		case flawed && g.isAnswer(f.slot) && math.IsNaN(f.value) && (b.testSource || untrained && g.ownY):
+			if to = g.unlabelled; g.partial == "" {
+				g.partial = fmt.Sprintf("%s: row %d: %s", b.source, b.seq[row]-b.start+1, g.slots[f.slot].title())
+			}
+		case flawed:
+			if err := g.refuse(b, row, f); err != nil {
 				return err
 			}
+			g.lacking[f.slot]++
+			continue
+		case untrained && g.mixed && testWeights[row] > 0:
+			to = g.test
+		case untrained && into.head+into.size > 0 && !into.capped:
 			continue
 		}
-		var f fingerprint
-		if prints != nil {
-			f = prints[row]
-		}
-		// A row of no training weight is a test row if it has test weight, and otherwise fills no quota.
-		switch untrained := into == g.train && trainWeights != nil && trainWeights[row] == 0; {
-		case untrained && g.mixed && testWeights[row] > 0:
-			if g.test.wants(f) {
-				testPicks = append(testPicks, row)
-			}
-		case untrained && into.head+into.size > 0:
-		case into.wants(f):
-			picks = append(picks, row)
+		switch {
+		case !to.wants(keys, row):
+		case to == into:
+			*usual = append(*usual, row)
+		default:
+			*picks[to] = append(*picks[to], row)
 		}
 	}
-	into.hold(b, picks)
-	g.test.hold(b, testPicks)
+	for to, picked := range picks {
+		to.hold(b, *picked)
+	}
 	return nil
 }
 
-// excludes reports whether --classes rules a row out.
-func (g *gatherer) excludes(c schemas.Column, row int) bool {
+// excludes reports whether the choice of classes rules a row out.
+func (g *gatherer) excludes(c *schemas.Column, row int) bool {
 	if g.wanted == nil && len(g.Positive) == 0 || c.IsNull(row) {
 		return false
 	}
-	class := category(c, row)
+	class := category(*c, row)
+	if bare := strings.TrimSuffix(class, "."); g.wanted[bare] && !g.wanted[class] {
+		class = bare
+	}
 	if !g.met[class] && (len(g.met) <= maxLevels || g.wanted[class]) {
 		g.met[strings.Clone(class)] = true
 	}

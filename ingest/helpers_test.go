@@ -47,14 +47,17 @@ func table(columns ...schemas.Column) Source { return FromTable("t", schemas.Tab
 // batched hands on a table some rows at a time, and counts them.
 type batched struct {
 	schemas.Table
-	size, read int
-	arrays     bool
+	size, read      int
+	arrays, untyped bool
 }
 
 func (b *batched) Name() string { return "t" }
 func (b *batched) Header(context.Context) (Header, error) {
 	h := HeaderOf(b.Table)
 	h.Arrays = b.arrays
+	for i := range h.Fields {
+		h.Fields[i].Untyped = b.untyped
+	}
 	return h, nil
 }
 
@@ -72,6 +75,13 @@ func (b *batched) Read(context.Context, []Use) (batch Batch, err error) {
 
 func inBatches(size int, columns ...schemas.Column) *batched {
 	return &batched{Table: schemas.Table{Columns: columns}, size: size}
+}
+
+// textFile is a source that has no types of its own.
+func textFile(columns ...schemas.Column) Source {
+	b := inBatches(1000, columns...)
+	b.untyped = true
+	return b
 }
 
 func must(t *testing.T, in Inputs, o Options) schemas.Dataset {

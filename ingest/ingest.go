@@ -12,6 +12,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -19,6 +22,7 @@ import (
 // Dataset reads the inputs into a dataset. A source that is itself a dataset
 // table keeps its ids, targets, weights and history, and is scaled or centred only if asked.
 func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Dataset, error) {
+	ctx = job.OrBackground(ctx)
 	if err := cmp.Or(options.Validate(), inputs.Validate()); err != nil {
 		return schemas.Dataset{}, err
 	}
@@ -36,7 +40,6 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 		return schemas.Dataset{}, err
 	}
 	g.reportRows()
-	repeats := b.repeats(b.pile, len(b.seq)) // before the room is scaled
 	d, err := b.dataset(ctx)
 	if err == nil {
 		err = d.Validate()
@@ -44,7 +47,8 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 	if err != nil {
 		return schemas.Dataset{}, fmt.Errorf("%s: %w", inputs.name(), err)
 	}
-	b.reportRest(repeats)
+	b.reportRest()
+	d.SourceRows, d.Numbered = g.train.usable(), b.numbered
 	d.History = p.header.History.Then(*p.step)
 	return d, nil
 }
@@ -52,14 +56,10 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 // Validate returns an error if the inputs cannot make a dataset, whatever they hold.
 func (in Inputs) Validate() error {
 	switch {
-	case len(in.Train.Sources) == 0:
+	case len(in.Train.Sources) == 0 && in.Train.Labels == nil && in.Train.Targets == nil, slices.Contains(slices.Concat(in.Train.Sources, in.Test.Sources), nil):
 		return errors.New("there is no source to read")
 	case len(in.Test.Sources) == 0 && (in.Test.Labels != nil || in.Test.Targets != nil):
 		return errors.New("there are test answers but no test rows; give those with `Test`")
-	case len(in.Test.Sources) > 0 && in.Train.Labels != nil && in.Test.Labels == nil:
-		return errors.New("the test rows need labels too; give them with `Test.Labels`")
-	case len(in.Test.Sources) > 0 && in.Train.Targets != nil && in.Test.Targets == nil:
-		return errors.New("the test rows need targets too; give them with `Test.Targets`")
 	}
 	return nil
 }
@@ -67,6 +67,9 @@ func (in Inputs) Validate() error {
 // name names the sources of rows, in the order that their rows are counted.
 func (in Inputs) name() string {
 	all := slices.Concat(in.Train.Sources, in.Test.Sources)
+	if len(in.Train.Sources) == 0 {
+		all = slices.Insert(all, 0, cmp.Or(in.Train.Targets, in.Train.Labels))
+	}
 	if len(all) == 1 {
 		return all[0].Name()
 	}
@@ -89,26 +92,66 @@ func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*buil
 	if g.rows == 0 {
 		return nil, train.main.blame(errors.New("it has no rows"))
 	}
+	count := max(train.total(), g.rows)
 	if len(test.Sources) > 0 {
-		b.testFrom = max(train.total(), g.rows)
-		if err := g.readTest(ctx, test, b.testFrom); err != nil {
+		s, err := openStream(ctx, test)
+		if err != nil {
 			return nil, err
+		}
+		b.testFrom = count
+		if err := g.readTest(ctx, s, count); err != nil {
+			return nil, err
+		}
+		count += s.main.read
+	}
+	if b.numbered = count; g.train.full() && train.total() == 0 {
+		b.numbered = -1
+	}
+	if g.one(identity) >= 0 { // the ids count the rows of the table's own source
+		if _, b.numbered = schemas.OriginFrom(g.header.Metadata); b.testFrom >= 0 {
+			b.numbered = 0
 		}
 	}
 	if err := g.checkClassesMet(); err != nil {
 		return nil, train.main.blame(err)
 	}
-	g.train.thin()
-	g.test.thin()
-	switch {
+	if err := g.settleUnlabelled(); err != nil {
+		return nil, err
+	}
+	for _, s := range []*sample{g.train, g.test, g.unlabelled} {
+		s.thin()
+	}
+	switch tested := g.test.held + g.unlabelled.held; {
 	case g.train.held == 0:
 		return nil, train.main.blame(g.noneLeft("training"))
-	case g.test.held == 0 && b.testFrom >= 0:
+	case tested == 0 && b.testFrom >= 0:
 		return nil, fmt.Errorf("%s: %w", test.Sources[0].Name(), g.noneLeft("test"))
-	case g.test.held == 0 && g.TestSubsample > 0:
+	case tested == 0 && g.TestSubsample > 0:
 		return nil, errors.New("`TestSubsample` thins test rows, and there are none; give them with `Test`")
+	case g.test.held == 0:
+		b.testFrom = -1
 	}
-	b.pile, b.bytes = slices.Concat(g.train.pile, g.test.pile), g.train.bytes+g.test.bytes
-	b.seq, b.room = b.pile.seq(), g.room
+	b.pieces, b.unlabelled = slices.Concat(g.train.pieces, g.test.pieces), g.unlabelled.pieces
+	b.seq = b.pieces.seq()
 	return b, nil
+}
+
+// settleUnlabelled deals with test rows of which only some have answers. A few gaps are dropped, but
+// past a tenth the rest may not stand for the whole, so the user must choose.
+func (g *gatherer) settleUnlabelled() error {
+	without, all := g.unlabelled.offered, g.unlabelled.offered+g.test.offered
+	if without == 0 || without == all {
+		return nil
+	}
+	problem := fmt.Sprintf("%s is missing, and the test answers are only partly there: %s of %s had none", g.partial, humanize.Comma(without), phrase.Count(all, "row"))
+	switch {
+	case g.Missing == MissingDrop:
+	case g.Missing == MissingError || 10*without > all:
+		return fmt.Errorf("%s; give all or none, or drop those rows with `Missing` drop", problem)
+	default:
+		g.step.Warnf("%s, and those are dropped", problem)
+	}
+	g.lacking[max(g.one(target), g.one(label))] += without
+	g.unlabelled = &sample{}
+	return nil
 }

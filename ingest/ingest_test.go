@@ -76,6 +76,10 @@ func TestClasses(t *testing.T) {
 func TestMissingValues(t *testing.T) {
 	in := Of(table(numbers("a", 1, nan, 5, 6, 9), words("c", "u v - v u"), numbers("y", 1, 2, 3, 4, nan)))
 	d := must(t, in, Options{Target: []string{"y"}, Scale: ScaleNone})
+	same(t, "default", d.X, [][]float64{{1, 1, 0, 0}, {4, 0, 1, 0}, {5, 0, 0, 1}, {6, 0, 1, 0}})
+	says(t, last(d).Summary, "4 rows of 5 read, 1 dropped", "1 missing value filled, 1 missing value taken as a category")
+
+	d = must(t, in, Options{Target: []string{"y"}, Scale: ScaleNone, Missing: MissingDrop})
 	same(t, "ids", d.ID, []int64{0, 3})
 	says(t, last(d).Summary, "2 rows of 5 read, 3 dropped for missing values")
 	says(t, last(d).Warnings[0], "3 of 5 rows were dropped")
@@ -110,7 +114,7 @@ func TestDatasetTablePassesThrough(t *testing.T) {
 	d := schemas.NewDataset(schemas.MatrixOf([][]float64{{1, 9}, {2, 8}, {4, 7}, {8, 6}}), schemas.MatrixOf([][]float64{{5}, {6}, {7}, {8}}))
 	d.ID, d.TrainWeight, d.TestWeight = []int64{7, 3, 40, 5}, []float64{1, 0, 2, 1}, []float64{0, 1, 0, 0}
 	d.Carried = []schemas.Column{words("label", "a b - b"), words("note", "p q r s")}
-	d.History = schemas.History{{Command: "synth"}}
+	d.History, d.Group = schemas.History{{Command: "synth"}}, []int64{7, 3, 7, 5}
 	in := Of(FromTable("t", d.Table()))
 
 	got := must(t, in, Options{})
@@ -146,7 +150,7 @@ func TestIdentifiersAndDatesAreLeftOut(t *testing.T) {
 	a := series("a", n, ofRow(math.Sin))
 	for _, c := range []schemas.Column{
 		series("Id", n, row), series("", n, row), series("Unnamed: 0", n, row), series("__index_level_0__", n, row), series("sample", n, row),
-		series("customerID", n, func(i int) float64 { return float64(i * i % 17) }), series("Row No.", n, func(i int) float64 { return float64(7 * i) }),
+		series("storeID", n, func(i int) float64 { return float64(i * i % 3) }), series("Row No.", n, func(i int) float64 { return float64(7 * i) }),
 		series("day", n, func(i int) float64 { return float64(20240101 + i%28) }), series("time", n, func(i int) float64 { return 1.7e9 + float64(i*i) }),
 		series("sale date", n, func(i int) float64 { return float64(45000 + i%9) }), series("notes", n, func(int) float64 { return nan }),
 		text("who", "person %d", n), text("who", "person %d", n-5), text("when", "2024-01-%d", 3), text("when", "%d/01/2024 09:30", 3), text("when", "%d Jan 2024", 3),
@@ -210,8 +214,8 @@ func TestRefusals(t *testing.T) {
 		`row 2: column "w" is "heavy"`:                 {with(words("w", "1 heavy 1 1")), Options{TrainWeight: "w"}},
 		`no row has any train_weight`:                  {with(numbers("w", 0, 0, 0, 0)), Options{TrainWeight: "w"}},
 		`row 1: column "y" is "cat", which is not`:     {with(words("y", "cat dog cat dog")), Options{Target: y}},
-		`row 3: column "b" is "12..5"`:                 {with(words("b", "1 2.5 12..5 7")), Options{}},
-		`row 1: column "b" is "$1"`:                    {with(words("b", "$1 $2.5 $12 $7")), Options{}},
+		`row 3: column "b" is "12..5"`:                 {Of(textFile(words("b", "1 2.5 12..5 7"))), Options{}},
+		`row 1: column "b" is "$1"`:                    {Of(textFile(words("b", "$1 $2.5 $12 $7"))), Options{}},
 		`has both "Male" and "male"`:                   {with(words("b", "male Male female male")), Options{}},
 		`has class "cow"; the classes are "cat"`:       {with(words("y", "cat dog cat dog")), Options{Label: "y", Classes: []string{"cat", "cow"}}},
 		`there is a target too`:                        {with(numbers("y", 1, 2, 3, 4), words("c", "u v u v")), Options{Target: y, Label: "c", Positive: []string{"u"}}},

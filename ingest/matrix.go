@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
@@ -13,42 +14,80 @@ import (
 
 // block is the columns of a matrix that one slot fills.
 type block struct {
-	slot      int
-	at, width int
-	skip      int       // entries of each list that come before the first feature
-	codes     []int32   // for a one-hot block, each row's level
-	values    []float64 // for numbers that were stored as text
+	schemas.FeatureColumn
+	slot, at int
+	codes    []int32   // for a one-hot block, each row's level
+	values   []float64 // for numbers that were stored as text
 }
 
-// matrix fills the blocks, with NaN for what is missing.
-func (b *builder) matrix(ctx context.Context, blocks []block, width int) (dense.Matrix, error) {
-	n := len(b.seq)
-	task := fmt.Sprintf("a dataset of %s and %s", phrase.Count(n, "row"), phrase.Count(width, "column"))
-	if err := job.Admit(ctx, job.Need{Task: task, Bytes: b.bytes + job.Doubles(n, width), Remedy: fewerRows}); err != nil {
-		return dense.Matrix{}, err
+// blocksOf places columns side by side. Each is read from the slot in the same place.
+func blocksOf(columns []schemas.FeatureColumn, slots []int) []block {
+	blocks, at := make([]block, len(columns)), 0
+	for i, c := range columns {
+		blocks[i], at = block{FeatureColumn: c, slot: slots[i], at: at}, at+c.Width
 	}
+	return blocks
+}
+
+// encode turns raw rows into unscaled features, with NaN for what is missing. Training rows, test rows and new rows all come this way.
+func (p *plan) encode(ctx context.Context, raw pieces, blocks []block) (_ dense.Matrix, err error) {
+	blocks = slices.Clone(blocks)
+	for i := range blocks {
+		switch k, s := &blocks[i], p.slots[blocks[i].slot]; {
+		case k.Coding == schemas.CodingOneHot:
+			c := raw.column(k.slot)
+			k.codes = codesOf(c, k.Levels)
+			if row := slices.Index(k.codes, codeUnseen); row >= 0 && !s.warned {
+				s.warned = true
+				p.step.Warnf("%s has categories that training lacks, such as %.40q; they are coded as all zeros", s.title(), category(c, row))
+			}
+		case s.text:
+			if k.values, err = numbersOf(s, raw.column(k.slot), raw.place, s.numberRemedy()); err != nil {
+				return dense.Matrix{}, err
+			}
+		}
+	}
+	return raw.matrix(ctx, blocks)
+}
+
+func (s *slot) numberRemedy() string {
+	switch {
+	case s.role == target:
+		return "a target is a number, and classes are named with `Label`"
+	case s.fitted != nil:
+		return "it held numbers in training, so mend the cell or leave it empty"
+	}
+	return "most of the column is numbers, so remove any unit or stray text, or name it in `Drop` or `Categorical`"
+}
+
+// matrix fills the blocks.
+func (p pieces) matrix(ctx context.Context, blocks []block) (dense.Matrix, error) {
 	// A tile is tall enough to read whole pages of each column, and its rows stay in cache meanwhile.
 	const height = 512
 	type tile struct{ piece, from, to, row int }
 	var tiles []tile
-	row := 0
-	for i, piece := range b.pile {
+	n, bytes, width := 0, 0.0, blocks[len(blocks)-1].at+blocks[len(blocks)-1].Width
+	for i, piece := range p {
 		for from := 0; from < piece.len(); from += height {
-			tiles = append(tiles, tile{i, from, min(piece.len(), from+height), row + from})
+			tiles = append(tiles, tile{i, from, min(piece.len(), from+height), n + from})
 		}
-		row += piece.len()
+		n, bytes = n+piece.len(), bytes+piece.size()
+	}
+	task := fmt.Sprintf("a dataset of %s and %s", phrase.Count(n, "row"), phrase.Count(width, "column"))
+	if err := job.Admit(ctx, job.Need{Task: task, Bytes: bytes + job.Doubles(n, width), Remedy: fewerRows}); err != nil {
+		return dense.Matrix{}, err
 	}
 	m := dense.New(n, width)
 	return m, parallel.Try(ctx, len(tiles), func(i int) error {
 		t := tiles[i]
-		dst, columns := m.View(t.row, 0, t.to-t.from, width), b.pile[t.piece].columns
+		dst, columns := m.View(t.row, 0, t.to-t.from, width), p[t.piece].columns
 		for rest := blocks; len(rest) > 0; {
 			if fillEight(dst, rest, columns, t.from) {
 				rest = rest[8:]
 				continue
 			}
-			k := rest[0]
-			k.fill(dst.View(0, k.at, dst.Rows, k.width), &columns[k.slot], t.from, t.row)
+			k := &rest[0]
+			k.fill(dst.View(0, k.at, dst.Rows, k.Width), &columns[k.slot], t.from, t.row)
 			rest = rest[1:]
 		}
 		return nil
@@ -59,7 +98,7 @@ func (b *builder) matrix(ctx context.Context, blocks []block, width int) (dense.
 func fillEight(dst dense.Matrix, blocks []block, columns []schemas.Column, from int) bool {
 	var c [8][]float64
 	for j := range c {
-		if j == len(blocks) || blocks[j].codes != nil || blocks[j].width > 1 || len(columns[blocks[j].slot].Floats) == 0 {
+		if j == len(blocks) || blocks[j].codes != nil || blocks[j].Width > 1 || len(columns[blocks[j].slot].Floats) == 0 {
 			return false
 		}
 		c[j] = columns[blocks[j].slot].Floats[from : from+dst.Rows]
@@ -73,14 +112,17 @@ func fillEight(dst dense.Matrix, blocks []block, columns []schemas.Column, from 
 }
 
 // fill writes the rows of c from a place in its piece, which is a row of the whole.
-func (k block) fill(dst dense.Matrix, c *schemas.Column, from, row int) {
+func (k *block) fill(dst dense.Matrix, c *schemas.Column, from, row int) {
 	var values []float64
 	switch {
 	case k.codes != nil:
 		for i, code := range k.codes[row : row+dst.Rows] {
-			if code >= 0 {
+			switch {
+			case code >= 0:
 				dst.Set(i, int(code), 1)
-			} else if code == codeMissing {
+			case code == codeMissing && k.Width > len(k.Levels):
+				dst.Set(i, len(k.Levels), 1)
+			case code == codeMissing:
 				fillMissing(dst.Row(i))
 			}
 		}
@@ -91,8 +133,8 @@ func (k block) fill(dst dense.Matrix, c *schemas.Column, from, row int) {
 		for i := range dst.Rows {
 			if c.IsNull(from + i) {
 				fillMissing(dst.Row(i))
-			} else {
-				copy(dst.Row(i), c.Lists.Row(from + i)[k.skip:])
+			} else if c.Lists.Cols > k.First {
+				copy(dst.Row(i), c.Lists.Row(from + i)[k.First:])
 			}
 		}
 		return

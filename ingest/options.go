@@ -18,7 +18,8 @@ type Inputs struct {
 type Split struct {
 	// Sources are read in turn, and their columns are matched by name.
 	Sources []Source
-	// Labels and Targets hold answers that are kept apart, in the order of the rows.
+	// Labels and Targets hold answers that are kept apart. They are matched to the rows
+	// by a column that both have, such as id, and otherwise by their order.
 	Labels, Targets Source
 }
 
@@ -46,6 +47,12 @@ type Options struct {
 
 	TrainWeight, TestWeight string // columns of weights
 
+	// Group names the column whose rows are held out together, or is [GroupNone]. By default
+	// those are the rows that share a repeated identifier, and copies and near copies.
+	Group string
+	// NoFeatures accepts rows that have only answers, for a precomputed kernel. X then holds their ids.
+	NoFeatures bool
+
 	Missing Missing
 	Scale   Scale
 
@@ -53,17 +60,25 @@ type Options struct {
 	Head          int  // take the first training rows, and read no further
 	Subsample     int  // take random training rows
 	TestSubsample int  // take random test rows
-	Seed          uint64
+	// MaxRows is about the most training rows, and the most test rows, that are kept where none of
+	// the three above says how many. Of more, whole groups are drawn at random. 0 keeps all.
+	MaxRows int
+	Seed    uint64
 }
 
-// Missing is what to do about a missing value. By default its row is dropped, but NaN in
-// an array, a list or a dataset table is refused, since there it shows a failed computation.
+// GroupNone is the Group of rows that are all independent.
+const GroupNone = "none"
+
+// Missing is what to do about a missing feature. The default is [MissingFill], but NaN in an
+// array, a list or a dataset table is then refused, since there it shows a failed computation.
+// A row that lacks its answer or its weight is dropped and counted, except under [MissingError].
 type Missing string
 
 // The treatments of missing values.
 const (
+	MissingFill  Missing = "fill"  // a number takes its training mean, and a missing category is one of its own
 	MissingDrop  Missing = "drop"  // drop the row and count it
-	MissingMean  Missing = "mean"  // fill a feature with its training mean
+	MissingMean  Missing = "mean"  // every feature takes its training mean, one-hot ones too
 	MissingError Missing = "error" // refuse the input
 )
 
@@ -84,12 +99,12 @@ const (
 // Validate returns the first option that is wrong whatever the data.
 func (o Options) Validate() error {
 	switch {
-	case o.Head < 0 || o.Subsample < 0 || o.TestSubsample < 0:
-		return errors.New("`Head`, `Subsample` and `TestSubsample` count rows, so they cannot be negative")
+	case o.Head < 0 || o.Subsample < 0 || o.TestSubsample < 0 || o.MaxRows < 0:
+		return errors.New("`Head`, `Subsample`, `TestSubsample` and `MaxRows` count rows, so they cannot be negative")
 	case o.Head > 0 && o.Subsample > 0:
 		return errors.New("`Head` takes the first rows and `Subsample` random ones; give one of them")
-	case !slices.Contains([]Missing{"", MissingDrop, MissingMean, MissingError}, o.Missing):
-		return fmt.Errorf("`Missing` is %q; it must be drop, mean or error", o.Missing)
+	case !slices.Contains([]Missing{"", MissingFill, MissingDrop, MissingMean, MissingError}, o.Missing):
+		return fmt.Errorf("`Missing` is %q; it must be fill, drop, mean or error", o.Missing)
 	case !slices.Contains([]Scale{"", ScaleAuto, ScaleNone, ScaleStandard, ScaleUnit, ScaleCenteredUnit}, o.Scale):
 		return fmt.Errorf("`Scale` is %q; it must be auto, none, standard, unit or centered-unit", o.Scale)
 	}
@@ -97,7 +112,7 @@ func (o Options) Validate() error {
 }
 
 func (o Options) withDefaults() Options {
-	o.Missing, o.Scale = cmp.Or(o.Missing, MissingDrop), cmp.Or(o.Scale, ScaleAuto)
+	o.Missing, o.Scale = cmp.Or(o.Missing, MissingFill), cmp.Or(o.Scale, ScaleAuto)
 	return o
 }
 

@@ -19,6 +19,9 @@ const (
 	trainWeight
 	testWeight
 	identity
+	group      // rows with one value are held out together
+	identifier // it may turn out to group the rows
+	joinKey    // it matches answers kept apart to their rows
 	kept
 )
 
@@ -35,6 +38,11 @@ type slot struct {
 	typed       bool  // a value has been seen, and set text and width
 	text        bool
 	width       int
+	apart       bool                   // it is read from a source of answers
+	bits        bool                   // its text is strings of 0 and 1
+	warned      bool                   // of categories that training lacks
+	leftOut     string                 // why it was screened out
+	fitted      *schemas.FeatureColumn // its coding, if that was fitted on other rows
 }
 
 // use returns how to ask a source for the column.
@@ -44,8 +52,12 @@ func (s *slot) use() Use {
 		return Skip
 	case s.role == kept:
 		return AsWritten
-	case s.role == label || s.role == feature && (s.categorical || s.text):
+	case s.role == label || s.role == group || s.role == feature && (s.categorical || s.text && s.fitted == nil):
 		return AsCategory
+	case s.role >= identifier || s.role == feature && !s.named:
+		if !s.List && idName.MatchString(s.Name) { // as numbers, long identifiers would lose digits
+			return AsCategory
+		}
 	}
 	return AsValues
 }
@@ -63,8 +75,15 @@ type plan struct {
 	// testApart says that the test rows have sources of their own.
 	testApart bool
 	step      *schemas.Step
-	// leftOut names each column that was screened out, with the reason.
-	leftOut []string
+	// incomplete says that some feature that was read is missing.
+	incomplete bool
+	// applying says that the features were chosen on other rows.
+	applying bool
+	// preparedApart says that the sources are dataset tables with different preparations.
+	preparedApart bool
+	// sampleBy is the slot whose groups are sampled whole, or −1, and sampleCopies says that copies are.
+	sampleBy     int
+	sampleCopies bool
 	// notes tell what the sources passed over.
 	notes          []string
 	warnedOfExtras bool
@@ -85,6 +104,13 @@ func (p *plan) one(r role) int {
 	return slices.IndexFunc(p.slots, func(s *slot) bool { return s.role == r })
 }
 
+// note keeps something for the end of the summary, once.
+func (p *plan) note(text string) {
+	if !slices.Contains(p.notes, text) {
+		p.notes = append(p.notes, text)
+	}
+}
+
 func (p *plan) add(h Header, r role, fields ...int) {
 	for _, i := range fields {
 		p.slots = append(p.slots, &slot{Field: h.Fields[i], role: r, field: i, array: h.Arrays})
@@ -102,13 +128,13 @@ func newPlan(train *stream, testApart bool, o Options) (*plan, error) {
 	}
 	for _, r := range []role{label, target} {
 		if side := train.sides[r]; side != nil {
-			if err := p.addApart(side.header, r); err != nil {
+			if err := p.addApart(side, r, train.main); err != nil {
 				return nil, side.blame(err)
 			}
 		}
 	}
 	if testApart && o.TestWeight != "" { // which only the test rows need have
-		p.slots = append(p.slots, &slot{Field: Field{Name: o.TestWeight}, role: testWeight})
+		p.slots = append(p.slots, &slot{Field: Field{Name: o.TestWeight}, role: testWeight, apart: true})
 	}
 	if err := p.addColumns(); err != nil {
 		return nil, train.main.blame(err)
@@ -123,26 +149,33 @@ func newPlan(train *stream, testApart bool, o Options) (*plan, error) {
 }
 
 // addApart takes the labels or the targets from a source of their own.
-func (p *plan) addApart(h Header, r role) error {
-	flag, names := "`Target`", p.Target
+func (p *plan) addApart(side *cursor, r role, main *cursor) error {
+	h, flag, names := side.header, "`Target`", p.Target
 	if r == label {
 		flag, names = "`Label`", nonEmpty(p.Label)
 	}
 	fields, err := directoryOf(h).findAll(flag, names)
 	if len(names) == 0 {
 		fields = answerFields(h)
+		if _, key := sharedKey(main.header, h, nil); side != main && len(fields) > 1 {
+			fields = slices.DeleteFunc(fields, func(i int) bool { return i == key })
+		}
 	}
 	if err == nil && (len(fields) == 0 || r == label && len(fields) > 1) {
 		err = fmt.Errorf("its columns are %s; choose with %s", listed(directoryOf(h).names, "and"), flag)
 	}
 	p.add(h, r, fields...)
+	sameFile := side == main || side.name() == main.name() && len(h.Fields) > 1 && slices.Equal(h.Fields, main.header.Fields)
+	for _, i := range p.with(r) {
+		p.slots[i].apart = !sameFile
+	}
 	return err
 }
 
 // answerFields returns the fields of a file of answers, less any identifier beside them.
 func answerFields(h Header) (fields []int) {
 	for i, f := range h.Fields {
-		if len(h.Fields) == 1 || !identifierName(f.Name) {
+		if len(h.Fields) == 1 || !identifierName(f.Name) && !subjectName.MatchString(f.Name) {
 			fields = append(fields, i)
 		}
 	}

@@ -13,11 +13,13 @@ import (
 // builder turns the rows that were gathered into a dataset.
 type builder struct {
 	*plan
-	pile    pile // training rows, then test rows
-	room    room
-	seq     []int64
-	bytes   float64
-	measure []float64 // the training measure
+	pieces                        pieces // training rows, then test rows
+	unlabelled                    pieces
+	blocks                        []block // the features
+	numbered                      int64
+	missingCategories, oddColumns int
+	seq                           []int64
+	measure                       []float64 // the training measure
 	// testFrom is the place in the stream of the first row that came from a test source, or −1.
 	testFrom int64
 }
@@ -31,14 +33,22 @@ func (b *builder) dataset(ctx context.Context) (d schemas.Dataset, err error) {
 		return d, errors.New("no row has any train_weight; give at least one a positive value")
 	}
 	b.measure = d.TrainMeasure()
-	if d.X, err = b.features(ctx); err != nil {
+	groups, err := b.groupByColumns()
+	if err != nil {
 		return d, err
 	}
-	if err := b.answers(ctx, &d.Points); err != nil {
+	if err := b.features(ctx, &d); err != nil {
 		return d, err
 	}
-	d.Carried = b.carry(d.Carried)
-	return b.inOrder(d), nil
+	var coding schemas.Preparation
+	if err := b.answers(ctx, &d.Points, cmp.Or(d.Preparation, &coding)); err != nil {
+		return d, err
+	}
+	if err := b.groupByFeatures(ctx, groups, &d); err != nil {
+		return d, err
+	}
+	d.Carried = b.carry(b.pieces, d.Carried)
+	return b.inOrder(d), b.inherit(&d)
 }
 
 func (b *builder) place(row int) int64 { return b.seq[row] }
@@ -51,7 +61,7 @@ func (b *builder) ids() ([]int64, error) {
 	if i < 0 {
 		return b.seq, nil
 	}
-	c := b.pile.column(i)
+	c := b.pieces.column(i)
 	ids := slices.Clone(c.Ints)
 	if c.Type != schemas.Int {
 		const remedy = "a dataset's ids are whole numbers, so rename that column or name it in `Drop`"
@@ -83,12 +93,14 @@ func (b *builder) ids() ([]int64, error) {
 // weigh sets the weights. With a test source, training covers only the other rows and testing only its own.
 func (b *builder) weigh(p *schemas.Points) {
 	column := func(r role) (values []float64) {
-		for _, piece := range b.pile {
+		for _, piece := range b.pieces {
 			values = append(values, b.weights(piece, r)...)
 		}
 		return values
 	}
-	p.TrainWeight, p.TestWeight = column(trainWeight), column(testWeight)
+	if p.TrainWeight = column(trainWeight); b.testFrom >= 0 || !b.testApart {
+		p.TestWeight = column(testWeight)
+	}
 	for flag, name := range map[string]string{"train-weight": b.TrainWeight, "test-weight": b.TestWeight} {
 		if name != "" {
 			b.step.Set(flag, name)
@@ -112,13 +124,13 @@ func (b *builder) weigh(p *schemas.Points) {
 }
 
 // carry adds the kept columns after the label, with "kept_" before each name that is taken.
-func (b *builder) carry(carried []schemas.Column) []schemas.Column {
-	for _, i := range b.with(kept) {
-		c := b.pile.column(i)
-		if b.slots[i].Untyped {
+func (p *plan) carry(raw pieces, carried []schemas.Column) []schemas.Column {
+	for _, i := range p.with(kept) {
+		c := raw.column(i)
+		if p.slots[i].Untyped && !p.applying {
 			c = Retyped(c)
 		}
-		c.Name = b.slots[i].Name
+		c.Name = p.slots[i].Name
 		if c.Name == "" || schemas.Reserved(c.Name) || indexName.MatchString(c.Name) && c.Name[0] == '_' {
 			c.Name = "kept_" + cmp.Or(c.Name, "index")
 		}
@@ -139,5 +151,6 @@ func (b *builder) inOrder(d schemas.Dataset) schemas.Dataset {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(b.seq[i], b.seq[j]) })
-	return schemas.Dataset{Points: d.Take(order), X: d.X.Take(order, nil)}
+	d.Points, d.X = d.Take(order), d.X.Take(order, nil)
+	return d
 }

@@ -14,7 +14,10 @@ func (g *gatherer) reportRows() {
 	if g.test.held > 0 {
 		said = phrase.Count(g.train.held, "training row") + " and " + phrase.Count(g.test.held, "test row")
 	}
-	if int64(g.train.held+g.test.held) < g.rows {
+	if g.unlabelled.held > 0 {
+		said = phrase.Count(g.train.held+g.test.held, "row") + " and " + phrase.Count(g.unlabelled.held, "unlabelled test row")
+	}
+	if int64(g.train.held+g.test.held+g.unlabelled.held) < g.rows {
 		said += fmt.Sprintf(" of %s read", humanize.Comma(g.rows))
 	}
 	if g.otherClass > 0 {
@@ -42,7 +45,7 @@ func (g *gatherer) reportRows() {
 func (s *slot) missingRemedy() string {
 	var remedy string
 	if s.role == feature {
-		remedy = "; name it in `Drop`, or give `Missing` mean"
+		remedy = "; name it in `Drop`, or give `Missing` fill"
 	}
 	if s.Untyped && (s.text || s.categorical || s.role == label) {
 		remedy += "; if a word such as NA is a category, list the missing ones in `NA`"
@@ -62,18 +65,13 @@ func (g *gatherer) noneLeft(set string) error {
 	return fmt.Errorf("it has no %s rows", set)
 }
 
-// reportRest tells of repeats and of what was passed over, and records the options.
-func (b *builder) reportRest(repeats int) {
-	if repeats > 0 && b.Unique {
-		b.step.Sayf("%s repeating training rows, which flatters held-out errors", phrase.Count(repeats, "test row"))
-	} else if repeats > 0 {
-		b.step.Sayf("%s: repeats flatter held-out errors, and `Unique` drops them", phrase.Count(repeats, "repeated row"))
-	}
+// reportRest tells what was passed over, and records the options.
+func (b *builder) reportRest() {
 	for _, note := range b.notes {
 		b.step.Sayf("%s", note)
 	}
-	if b.leftOut != nil {
-		b.step.Warnf("%s (`Features` uses a column anyway, `Keep` carries it, `Drop` omits it quietly)", b.reportLeftOut())
+	if told := b.reportLeftOut(); told != "" {
+		b.step.Warnf("%s (`Features` uses a column anyway, `Keep` carries it, `Drop` omits it quietly)", told)
 	}
 	b.record(b.step)
 }

@@ -11,7 +11,7 @@ import (
 
 // addColumns gives roles to the columns of the main source.
 func (p *plan) addColumns() error {
-	d, apart := directoryOf(p.header), len(p.slots)
+	d := directoryOf(p.header)
 	var err error
 	pick := func(flag string, names ...string) []int {
 		fields, failure := d.findAll(flag, names)
@@ -39,6 +39,8 @@ func (p *plan) addColumns() error {
 		{trainWeight, "`TrainWeight`", nonEmpty(p.TrainWeight), own("train_weight", p.passing)},
 		{testWeight, "`TestWeight`", nonEmpty(p.TestWeight), own("test_weight", p.passing && !p.testApart)},
 		{identity, "id", nil, own("id", p.passing)},
+		{group, "`Group`", slices.DeleteFunc(nonEmpty(p.Group), func(name string) bool { return name == GroupNone }),
+			own(schemas.GroupColumn, p.passing && p.Group == "")},
 	} {
 		if len(c.named) == 0 {
 			c.named = c.implied
@@ -53,8 +55,10 @@ func (p *plan) addColumns() error {
 		p.add(p.header, c.role, fields...)
 	}
 	taken := make([]role, len(d.names))
-	for _, s := range p.slots[apart:] {
-		taken[s.field] = s.role
+	for _, s := range p.slots {
+		if !s.apart && (taken[s.field] == unused || s.role < taken[s.field]) {
+			taken[s.field] = s.role
+		}
 	}
 	if p.testApart && p.TestWeight != "" {
 		dropped = append(dropped, d.matches(p.TestWeight)...)
@@ -64,8 +68,8 @@ func (p *plan) addColumns() error {
 	if err != nil {
 		return err
 	}
-	for _, s := range p.slots[apart:] {
-		s.categorical = s.role == label && slices.Contains(choice.categorical, s.field)
+	for _, s := range p.slots {
+		s.categorical = s.role == label && !s.apart && slices.Contains(choice.categorical, s.field)
 	}
 	return p.addRest(d, choice)
 }
@@ -83,10 +87,13 @@ func (p *plan) addRest(d *directory, c choice) error {
 	order := c.features
 	for i, f := range p.header.Fields {
 		free := c.taken[i] == unused && !dropped[i]
+		if p.Group == "" && p.one(group) < 0 && c.taken[i] == unused && !categorical[i] && !f.List && !f.Unreadable && groupingName(f.Name) {
+			p.add(p.header, identifier, i)
+		}
 		switch {
 		case c.features == nil && free && !keep[i] && !f.Answer && (!p.passing || f.Name == "x" || categorical[i]):
 			order = append(order, i)
-		case p.passing && free && !keep[i] && !schemas.Reserved(f.Name) && !strings.HasPrefix(f.Name, "__index_level_"):
+		case p.passing && (free || c.taken[i] == group) && !keep[i] && !schemas.Reserved(f.Name) && !strings.HasPrefix(f.Name, "__index_level_"):
 			replaced := f.Name == "label" && p.one(label) >= 0
 			if !replaced && !f.Unreadable {
 				c.kept = append(c.kept, i)
@@ -105,14 +112,26 @@ func (p *plan) addRest(d *directory, c choice) error {
 		}
 		s := &slot{Field: f, role: feature, field: i, array: p.header.Arrays, named: named[i] || categorical[i], categorical: categorical[i] && !f.List}
 		s.Bytes = s.Bytes && !p.passing
-		if !s.named && f.Aside != "" {
-			p.leaveOut(s, f.Aside)
-			continue
-		}
 		p.slots = append(p.slots, s)
+		if reason := cmp.Or(f.Aside, p.amongAnswers(f)); !s.named && reason != "" {
+			p.leaveOut(s, reason)
+		}
 	}
 	p.add(p.header, kept, c.kept...)
 	return p.needFeatures()
+}
+
+// amongAnswers returns the reason to leave out a column that has the name of an answer kept apart, or "".
+func (p *plan) amongAnswers(f Field) string {
+	for _, s := range p.slots {
+		if s.role == feature {
+			break
+		}
+		if s.apart && s.role <= label && !p.header.Nameless && !p.header.Arrays && !f.List && bare(s.Name) == bare(f.Name) {
+			return "has the name of what is predicted"
+		}
+	}
+	return ""
 }
 
 func marks(n int, fields []int) []bool {

@@ -13,7 +13,7 @@ func TestHeadStopsReading(t *testing.T) {
 	a := series("a", 100_000, ofRow(math.Sin))
 	a.Floats[1], a.Floats[9] = nan, inf
 	source := inBatches(1000, a)
-	same(t, "ids", must(t, Of(source), Options{Head: 3}).ID, []int64{0, 2, 3})
+	same(t, "ids", must(t, Of(source), Options{Head: 3, Missing: MissingDrop}).ID, []int64{0, 2, 3})
 	if source.read > screenRows {
 		t.Errorf("read %d rows", source.read)
 	}
@@ -62,7 +62,6 @@ func TestSubsampleIsUniform(t *testing.T) {
 
 func TestRepeats(t *testing.T) {
 	in := Of(table(numbers("Id", 1, 2, 3, 4, 5), numbers("a", 0, 1, math.Copysign(0, -1), 0, 1), numbers("b", 1, 0, 1, 1, 0), words("c", "u u u v u")))
-	says(t, last(must(t, in, Options{Label: "c"})).Summary, "2 repeated rows", "flatter held-out errors")
 	d := must(t, in, Options{Label: "c", Unique: true})
 	same(t, "ids", d.ID, []int64{0, 1, 3})
 	says(t, last(d).Summary, "2 repeats dropped")

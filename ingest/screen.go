@@ -34,7 +34,7 @@ var (
 	// A column under an axisName is a quantity, though it may run 0, 1, 2 as a row counter does.
 	axisName = regexp.MustCompile(`^[xyztnk]\d?$|(?i:(^|[ _.-])(time|age|step|epoch|iteration|second|minute|hour|day|week|month|year|depth|distance|dose|size|length|angle|temperature)s?($|[ _.(-]))`)
 	dateName = regexp.MustCompile(`(?i:(^|[ _.-])(date|datetime|timestamp)($|[ _.-])|_at$)|[a-z](Date|Timestamp)$`)
-	timeName = regexp.MustCompile(`(?i)time|epoch|created|updated|(^|_)ts$`)
+	timeName = regexp.MustCompile(`(?i:(^|[ _.-])(time|epoch|created|updated|ts)([ _.-](ms|utc))?$)|[a-z]Time$`)
 	dateText = regexp.MustCompile(`(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(` +
 		`\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|(19|20)\d\d[-/](0[1-9]|1[0-2])|\d{8}T\d{4,6}|\d\d?:\d\d(:\d\d(\.\d+)?)?|` +
 		`\d\d?[- ]?` + months + `[- ,]*\d{2,4}|` + months + `[- ](\d\d?(st|nd|rd|th)?,? )?\d{2,4})($|[T ,Z])`)
@@ -46,7 +46,7 @@ func identifierName(name string) bool { return indexName.MatchString(name) || id
 func (p *plan) screenLength() int {
 	suspects := 0
 	for _, s := range p.slots {
-		if s.suspect() {
+		if s.suspect() || s.role == identifier {
 			suspects++
 		}
 	}
@@ -62,17 +62,21 @@ func (s *slot) suspect() bool { return s.role == feature && !s.named && !s.List 
 func (p *plan) screen(first []rows) error {
 	length := p.screenLength()
 	for i, s := range p.slots {
-		if !s.suspect() || len(first) == 0 {
+		if !s.suspect() && s.role != identifier || len(first) == 0 {
 			continue
 		}
 		var parts []schemas.Column
-		left := length
+		left := cmp.Or(length, screenRows)
 		for _, b := range first {
 			parts = append(parts, b.columns[i].Slice(0, min(left, b.len())))
 			left -= min(left, b.len())
 		}
 		c := Concat(parts)
-		if reason := p.unfit(s.Name, c); reason != "" {
+		if s.role == identifier {
+			if !identifies(s.Name, c) {
+				s.role = unused
+			}
+		} else if reason := p.unfit(s, c); reason != "" {
 			p.leaveOut(s, reason)
 		} else if values, err := c.Numbers(); err == nil && len(values) >= counterRows && whole(values[0]) {
 			s.origin = int64(values[0])
@@ -96,7 +100,7 @@ func (p *plan) checkArrays() error {
 }
 
 // unfit returns why a column is no feature, or "".
-func (p *plan) unfit(name string, c schemas.Column) string {
+func (p *plan) unfit(s *slot, c schemas.Column) string {
 	filled := 0
 	for row := range c.Len() {
 		if !c.IsNull(row) {
@@ -109,9 +113,32 @@ func (p *plan) unfit(name string, c schemas.Column) string {
 	case p.Missing == MissingDrop && 10*filled < c.Len(): // it would cost nearly every row
 		return fmt.Sprintf("has a value in only %d of the first %s", filled, phrase.Count(c.Len(), "row"))
 	case c.Type == schemas.Text:
-		return unfitText(name, c)
+		return unfitText(s, c)
 	}
-	return unfitNumbers(name, c)
+	return unfitNumbers(s.Name, c)
+}
+
+// identifies reports whether a column with the name of an identifier holds one, and not a measurement or a few words.
+func identifies(name string, c schemas.Column) bool {
+	if c.Type != schemas.Text {
+		return c.Type <= schemas.Int && !slices.ContainsFunc(c.Floats, func(v float64) bool { return !whole(v) && !math.IsNaN(v) })
+	}
+	levels, _ := levelsOf(c, nil)
+	coded := slices.ContainsFunc(levels, func(level string) bool { return strings.ContainsAny(level, "0123456789") })
+	return !fractional(levels) && (idName.MatchString(name) || coded || len(levels) >= 20)
+}
+
+// holdsCodes reports whether long whole numbers are mixed with several codes of letters and digits, as on tickets.
+func holdsCodes(levels []string) bool {
+	long, lettered := 0, 0
+	for _, level := range levels {
+		if v, ok := parseNumber(level); ok && v >= 1000 {
+			long++
+		} else if !ok && strings.ContainsAny(level, "0123456789") && !quantity.MatchString(level) {
+			lettered++
+		}
+	}
+	return lettered > 1 && !fractional(levels) && 2*(long+lettered) > len(levels)
 }
 
 func unfitNumbers(name string, c schemas.Column) string {
@@ -122,11 +149,10 @@ func unfitNumbers(name string, c schemas.Column) string {
 	all := func(is func(float64) bool) bool {
 		return !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) && !is(v) })
 	}
-	distinct := func() bool { return len(slices.Compact(slices.Sorted(slices.Values(values)))) == len(values) }
 	switch {
 	case name == "" || strings.HasPrefix(name, "__index_level_"):
 		return "is the table's index"
-	case all(whole) && (identifierName(name) || serialName.MatchString(name) && distinct()):
+	case all(whole) && (identifierName(name) || (serialName.MatchString(name) || subjectName.MatchString(name)) && distinct(values)):
 		return "is an identifier"
 	case all(compactDate), all(epoch) && timeName.MatchString(name), all(serialDate) && dateName.MatchString(name):
 		return "holds dates"
@@ -134,7 +160,7 @@ func unfitNumbers(name string, c schemas.Column) string {
 	return ""
 }
 
-func unfitText(name string, c schemas.Column) string {
+func unfitText(s *slot, c schemas.Column) string {
 	levels, filled := levelsOf(c, nil)
 	dates := 0
 	for _, level := range levels {
@@ -146,9 +172,13 @@ func unfitText(name string, c schemas.Column) string {
 	switch {
 	case 2*dates > len(levels):
 		return "holds dates or times"
-	case indexName.MatchString(name):
+	case indexName.MatchString(s.Name):
 		return "is the table's index"
-	case !identifierName(name) && numberLike(levels):
+	case s.Untyped && idName.MatchString(s.Name) && numberLike(levels) && !fractional(levels):
+		return "is an identifier"
+	case numberLike(levels) && holdsCodes(levels):
+		return "mixes numbers with codes"
+	case s.spellsNumbers(levels):
 		return "" // it is read as numbers, or refused, when the features are laid out
 	case allDifferent:
 		return "has different text on every row"
@@ -227,9 +257,8 @@ func (p *plan) numbersRows(s *slot) bool {
 
 // leaveOut makes a column unused, to be told of by reportLeftOut.
 func (p *plan) leaveOut(s *slot, reason string) {
-	s.role = unused
-	if s.Name != "" || !strings.HasPrefix(reason, "has no value") {
-		p.leftOut = append(p.leftOut, fmt.Sprintf("%s, which %s", s.title(), reason))
+	if s.role = unused; s.Name != "" || !strings.HasPrefix(reason, "has no value") {
+		s.leftOut = reason
 	}
 }
 
@@ -240,9 +269,18 @@ func (s *slot) title() string {
 	return fmt.Sprintf("column %q", s.Name)
 }
 
+// reportLeftOut names each column that was screened out, with the reason, or returns "".
 func (p *plan) reportLeftOut() string {
 	const most = 10
-	told := p.leftOut
+	var told []string
+	for _, s := range p.slots {
+		if s.leftOut != "" {
+			told = append(told, fmt.Sprintf("%s, which %s", s.title(), s.leftOut))
+		}
+	}
+	if told == nil {
+		return ""
+	}
 	if len(told) > most {
 		told = append(told[:most:most], "and "+phrase.Count(len(told)-most, "other"))
 	}
@@ -251,11 +289,11 @@ func (p *plan) reportLeftOut() string {
 
 func (p *plan) needFeatures() error {
 	switch {
-	case p.one(feature) >= 0:
+	case p.one(feature) >= 0, p.NoFeatures && !p.Unique:
 		return nil
-	case p.leftOut != nil:
+	case p.reportLeftOut() != "":
 		return fmt.Errorf("there are no features: %s; name the features with `Features`", p.reportLeftOut())
 	}
 	return errors.New("no column is left to be a feature; if the table has more columns than were found, give `Delimiter`; " +
-		"if it holds only answers, give it to `Train.Targets` or `Train.Labels`, beside the features or the precomputed kernel")
+		"if it holds only answers, give it to `Train.Targets` or `Train.Labels` beside the features, or to \"krr run\" with `Precomputed`")
 }

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 
 	"github.com/krr-toolkit/krr/schemas"
@@ -18,12 +19,6 @@ type Source interface {
 	Read(ctx context.Context, uses []Use) (Batch, error)
 }
 
-// A FrugalSource can save memory at some cost in time. It is asked to, between Header and Read, when only a sample is kept.
-type FrugalSource interface {
-	Source
-	BeFrugal()
-}
-
 // Header describes a source.
 type Header struct {
 	Fields []Field
@@ -37,6 +32,8 @@ type Header struct {
 	Label, Target string
 	// History is how a dataset table was made.
 	History schemas.History
+	// Metadata is that of [schemas.Table].
+	Metadata map[string]json.RawMessage
 }
 
 // Field describes a column of a source.
@@ -106,8 +103,8 @@ func (m *memory) Name() string { return m.name }
 func (m *memory) Header(context.Context) (Header, error) {
 	m.done = false
 	h := HeaderOf(m.table)
-	h.Rows, h.History = int64(m.table.Len()), m.table.History
-	return h, nil
+	h.Rows, h.History, h.Metadata = int64(m.table.Len()), m.table.History, m.table.Metadata
+	return h, m.table.Validate()
 }
 
 func (m *memory) Read(context.Context, []Use) (Batch, error) {

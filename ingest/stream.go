@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
@@ -17,23 +19,25 @@ type stream struct {
 	all   []*cursor
 	// blank lists the slots that mean nothing for this split, and are filled with zeros.
 	blank []int
+	// lookups hold the sides that are matched to the rows by a key, and so are not among all.
+	lookups []*lookup
 }
 
 func openStream(ctx context.Context, split Split) (*stream, error) {
-	s := &stream{main: &cursor{sources: split.Sources}, sides: map[role]*cursor{}}
-	s.all = []*cursor{s.main}
+	s := &stream{sides: map[role]*cursor{}}
+	if len(split.Sources) > 0 {
+		s.all = []*cursor{{sources: split.Sources}}
+	}
 	for i, side := range []Source{split.Targets, split.Labels} {
 		if side != nil {
 			c := &cursor{sources: []Source{side}}
 			s.sides[target+role(i)], s.all = c, append(s.all, c)
 		}
 	}
+	s.main = s.all[0] // with no features, that is the answers
 	for _, c := range s.all {
 		if err := c.open(ctx); err != nil {
 			return nil, err
-		}
-		if have, want := c.header.Rows, s.total(); have > 0 && want > 0 && have != want {
-			return nil, s.mismatch(c, have)
 		}
 	}
 	return s, nil
@@ -57,24 +61,33 @@ func (s *stream) bind(p *plan, planned bool) error {
 		switch {
 		case planned && p.testApart && slot.role == testWeight, !planned && (slot.role == trainWeight || slot.role == identity):
 			s.blank = append(s.blank, i)
-		case slot.role != unused:
+		case slot.role != unused && slot.role != joinKey:
 			c.slots = append(c.slots, i)
 		}
 	}
-	s.main.fieldCount = len(p.header.Fields)
-	for _, c := range s.all {
+	s.main.fieldCount, s.main.test = len(p.header.Fields), !planned && !p.applying
+	for _, c := range s.all[1:] {
 		if c.slots == nil {
 			return c.blame(errors.New("the training rows have no answers of this kind; give both sets labels, or both targets"))
 		}
 		if err := c.bind(p, planned); err != nil {
 			return err
 		}
+		if s.lookUp(p, c) {
+			continue
+		}
+		if have, want := c.header.Rows, s.total(); have > 0 && want > 0 && have != want {
+			return s.mismatch(c, have)
+		}
 	}
-	return nil
+	s.all = slices.DeleteFunc(s.all, func(c *cursor) bool {
+		return slices.ContainsFunc(s.lookups, func(l *lookup) bool { return l.side == c })
+	})
+	return s.main.bind(p, planned)
 }
 
-// next returns the next rows, or io.EOF.
-func (s *stream) next(ctx context.Context, p *plan) (rows, error) {
+// next returns the next rows, up to a number, or io.EOF.
+func (s *stream) next(ctx context.Context, p *plan, most int) (rows, error) {
 	n := -1
 	for _, c := range s.all {
 		if err := c.fill(ctx, p); err != nil && !errors.Is(err, io.EOF) {
@@ -88,7 +101,7 @@ func (s *stream) next(ctx context.Context, p *plan) (rows, error) {
 			return rows{}, short.blame(fmt.Errorf("it ends after %s and %s has more; %s", phrase.Count(short.read, "row"), long.name(), oneAnswerEach))
 		}
 		if n < 0 || c.left < n {
-			n = c.left
+			n = min(c.left, most)
 		}
 	}
 	if n == 0 {
@@ -99,19 +112,31 @@ func (s *stream) next(ctx context.Context, p *plan) (rows, error) {
 		b.seq[i] = s.main.read + int64(i)
 	}
 	for _, c := range s.all {
-		c.hand(b, n)
+		c.hand(p, b, n)
 	}
 	for _, slot := range s.blank {
 		b.columns[slot] = schemas.Ints("", make([]int64, n))
 	}
+	for _, l := range s.lookups {
+		if err := l.match(ctx, p, b); err != nil {
+			return rows{}, err
+		}
+	}
 	return b, nil
 }
 
-// checkSides counts the answers that were not needed, if the number of rows is
-// known, since one too many or too few means that all may be out of step.
+// checkSides counts the rows and the answers that were not needed, since one too many or too few means that all may be out of step.
 func (s *stream) checkSides(ctx context.Context, p *plan) error {
+	if s.total() == 0 {
+		for err := error(nil); len(s.all) > 1 && !errors.Is(err, io.EOF); {
+			if _, err = s.next(ctx, p, math.MaxInt); err != nil && !errors.Is(err, io.EOF) {
+				return err
+			}
+		}
+		return nil
+	}
 	for _, c := range s.all[1:] {
-		if s.total() == 0 || c.header.Rows > 0 {
+		if c.header.Rows > 0 {
 			continue
 		}
 		for err := error(nil); !errors.Is(err, io.EOF); {

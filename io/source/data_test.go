@@ -58,7 +58,7 @@ func TestPublishedDatasets(t *testing.T) {
 		{"mnist/train-images-idx3-ubyte.gz mnist/train-labels-idx1-ubyte.gz", ingest.Options{}, 60000, 784, 10, 1567298545},
 		{"mnist/t10k-images-idx3-ubyte.gz mnist/t10k-labels-idx1-ubyte.gz", ingest.Options{}, 10000, 784, 10, 264923200},
 	} {
-		c.o.Scale = ingest.ScaleNone
+		c.o.Scale, c.o.Missing = ingest.ScaleNone, ingest.MissingDrop
 		d := published(t, c.o, strings.Fields(c.files)...)
 		same(t, c.files, []int{d.Len(), d.X.Cols, d.Y.Cols}, []int{c.rows, c.features, c.outputs})
 		if sum := floats.Sum(d.X.Data); !(math.Abs(sum/c.sum-1) < 1e-11) {
@@ -77,7 +77,7 @@ func TestBothRedWineFilesGiveOneDataset(t *testing.T) {
 
 func TestRepeatedWinesAreCounted(t *testing.T) {
 	summary := published(t, ingest.Options{Target: []string{"quality"}}, "tabular/winequality-white.csv").History[0].Summary
-	if !strings.Contains(summary, "937 repeated rows: repeats flatter held-out errors") {
+	if !strings.Contains(summary, "as copies (937 repeated rows)") {
 		t.Error(summary)
 	}
 }

@@ -49,7 +49,7 @@ func TestUntidyFilesGiveTheCleanResult(t *testing.T) {
 		"exponents": swap("3750", "3.75E+03", "0.25", "25e-2"), "wide digits": swap("950", "９５０"),
 		"missing": clean + "NA,1,north,cat\n1,n/a,north,cat\n1,#DIV/0!,north,cat\n1,-,north,cat\n1,2,?,cat\n1,2,north,\nNone,2,north,cat\n",
 	} {
-		d, err := load(t.Context(), text, Options{}, ingest.Options{Label: "last"})
+		d, err := load(t.Context(), text, Options{}, ingest.Options{Label: "last", Missing: ingest.MissingDrop})
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 			continue
@@ -101,7 +101,7 @@ func TestAmbiguitiesNameTheOptionThatSettlesThem(t *testing.T) {
 		{"v\n1,5\n2,25\n", "`Delimiter`", Options{Delimiter: ';'}, ingest.Options{}, []float64{1.5}},
 		{"v\n1,5\n2,25\n", "`SkipRows`", Options{SkipRows: 1}, ingest.Options{}, []float64{1, 5}},
 		{"a,b\n1,caf\xe9\n2,th\xe9\n", "`Encoding`", Options{Encoding: "windows-1252"}, ingest.Options{}, []float64{1, 1, 0}},
-		{"a,b\nunknown,1\n4,-999.0\n5,6\n7,8\n", "`NA`", Options{NA: []string{"unknown", "-999"}}, ingest.Options{}, []float64{5, 6}},
+		{"a,b\nunknown,1\n4,-999.0\n5,6\n7,8\n", "`NA`", Options{NA: []string{"unknown", "-999"}}, ingest.Options{Missing: ingest.MissingDrop}, []float64{5, 6}},
 		{"doors\n2\n4\nmore\n4\n", "`Categorical`", Options{}, ingest.Options{Categorical: []string{"doors"}}, []float64{1, 0, 0}},
 	} {
 		_, err := load(t.Context(), c.text, Options{}, ingest.Options{})
@@ -153,7 +153,7 @@ func long(delimiter, usual, special string) string {
 }
 
 func TestTypesThatShowLate(t *testing.T) {
-	o := ingest.Options{Features: []string{"v"}}
+	o := ingest.Options{Features: []string{"v"}, Missing: ingest.MissingDrop}
 	for _, threads := range []int{1, 4} {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 		same(t, "point", mustLoad(t, long(",", "2", "1.5"), o).X.Data[14_999:15_002], []float64{2, 1.5, 2})

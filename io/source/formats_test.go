@@ -146,7 +146,7 @@ func TestLIBSVM(t *testing.T) {
 func TestJSONLines(t *testing.T) {
 	d := mustLoad(t, `{"a": 1, "v": [1, 2], "c": "\u00e9,}", "more": {"k": [1]}}
 {"c": "007", "v": [3, 4], "a": 2.5e0}
-{"a": NaN, "v": null, "c": "007"}`, ingest.Options{Label: "c"})
+{"a": NaN, "v": null, "c": "007"}`, ingest.Options{Label: "c", Missing: ingest.MissingDrop})
 	same(t, "x", d.X, [][]float64{{1, 1, 2}, {2.5, 3, 4}})
 	same(t, "labels", d.Carried[0].Texts, []string{"é,}", "007"})
 }

@@ -18,6 +18,9 @@ func (s *Source) openParquet(in *file.Input) (ingest.Header, reader, error) {
 		return ingest.Header{}, nil, err
 	}
 	header := ingest.Header{Rows: max(0, scanner.Rows), History: scanner.History}
+	if header.Metadata, err = scanner.Metadata(); err != nil {
+		return ingest.Header{}, nil, err
+	}
 	for _, f := range scanner.Fields {
 		field := ingest.Field{Name: f.Name, List: f.Type == schemas.List, Bytes: f.Bytes, Unreadable: f.Unreadable != ""}
 		switch {

@@ -38,13 +38,14 @@ type ingestFlags struct {
 
 	Target     []string `group:"What to predict" placeholder:"COL" help:"Columns of numbers to predict."`
 	Label      string   `group:"What to predict" placeholder:"COL" help:"Column of classes: ±1 for two (the first in order is −1), one-hot for more."`
-	TargetFile string   `group:"What to predict" placeholder:"FILE" help:"Targets kept in a file of their own, in the order of the rows."`
-	LabelFile  string   `group:"What to predict" placeholder:"FILE" help:"Labels kept in a file of their own, in the order of the rows."`
+	TargetFile string   `group:"What to predict" placeholder:"FILE" help:"Targets in a file of their own, matched by a shared column or by order."`
+	LabelFile  string   `group:"What to predict" placeholder:"FILE" help:"Labels in a file of their own, likewise."`
 	Center     *bool    `group:"What to predict" negatable:"" help:"Subtract the targets' training mean (default: yes, but not from a dataset table's y)."`
 	Positive   []string `group:"What to predict" placeholder:"CLASS" help:"Code these classes +1 and the others −1."`
 
 	Classes   []string  `group:"Rows" placeholder:"CLASS" help:"Keep only these classes."`
-	Missing   string    `group:"Rows" placeholder:"drop|mean|error" help:"For a missing value: drop the row and count it, fill in the training mean, or stop (default: drop, but stop at NaN in an array, a list or a dataset table)."`
+	Missing   string    `group:"Rows" placeholder:"fill|drop|mean|error" help:"For a missing feature: fill in a number's mean and make a category of the rest, drop the row, use means throughout, or stop (default: fill, but stop at NaN in an array)."`
+	Group     string    `group:"Rows" placeholder:"COL|none" help:"Hold out together the rows that share this column's value (default: copies, and rows that share a repeated identifier)."`
 	Unique    bool      `group:"Rows" help:"Drop rows that repeat an earlier one."`
 	Head      oneOrMore `group:"Rows" placeholder:"N" help:"Take the first N training rows, and read no further."`
 	Subsample oneOrMore `group:"Rows" placeholder:"N" help:"Take N random training rows, in the memory that those need."`
@@ -55,7 +56,7 @@ type ingestFlags struct {
 	Categorical []string `group:"Columns" placeholder:"COL" help:"Columns to code one-hot, whatever they look like."`
 	Scale       string   `group:"Columns" enum:"auto,none,standard,unit,centered-unit" default:"auto" help:"One of ${enum}. auto standardises number columns, divides image bytes by 255, and leaves other arrays alone."`
 
-	Test           []string  `group:"Testing and weights" sep:"none" placeholder:"FILE" help:"Rows that are tested and never trained on. May be repeated."`
+	Test           []string  `group:"Testing and weights" sep:"none" placeholder:"FILE" help:"Rows that are tested and never trained on, with or without answers. May be repeated."`
 	TestTargetFile string    `group:"Testing and weights" placeholder:"FILE" help:"Targets of the test rows."`
 	TestLabelFile  string    `group:"Testing and weights" placeholder:"FILE" help:"Labels of the test rows."`
 	TestSubsample  oneOrMore `group:"Testing and weights" placeholder:"N" help:"Take N random test rows."`
@@ -63,6 +64,10 @@ type ingestFlags struct {
 	TestWeight     string    `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in testing."`
 
 	Text textFlags `embed:"" group:"Text and workbooks, where the content leaves a doubt"`
+
+	// What a command may set before it reads: see the options of the same names.
+	maxRows    int
+	noFeatures bool
 }
 
 func (f *ingestFlags) options(seed uint64) ingest.Options {
@@ -71,6 +76,7 @@ func (f *ingestFlags) options(seed uint64) ingest.Options {
 		Features: f.Features, Drop: f.Drop, Keep: f.Keep, Categorical: f.Categorical,
 		TrainWeight: f.TrainWeight, TestWeight: f.TestWeight, Missing: ingest.Missing(f.Missing), Scale: ingest.Scale(f.Scale),
 		Unique: f.Unique, Head: int(f.Head), Subsample: int(f.Subsample), TestSubsample: int(f.TestSubsample), Seed: seed,
+		Group: f.Group, MaxRows: f.maxRows, NoFeatures: f.noFeatures,
 	}
 }
 
@@ -80,6 +86,7 @@ func (f *ingestFlags) dataset(s *shell) (schemas.Dataset, error) {
 	switch err := options.Validate(); {
 	case err != nil:
 		return schemas.Dataset{}, usageError{err}
+	case len(files) == 0 && f.noFeatures && f.TargetFile+f.LabelFile != "":
 	case len(files) == 0 && isTerminal(os.Stdin):
 		return schemas.Dataset{}, usagef("there is no input; name a file, or pipe one in")
 	case len(files) == 0:

@@ -38,7 +38,7 @@ func TestNaNInArraysIsRefusedUnlessAsked(t *testing.T) {
 		same(t, name, must(t, Of(source()), Options{Missing: MissingDrop}).ID, []int64{0, 2})
 	}
 	broken.Null = []bool{false, true, false}
-	same(t, "a null list", must(t, Of(table(broken)), Options{}).ID, []int64{0, 2})
+	same(t, "a null list", must(t, Of(table(broken)), Options{}).X, [][]float64{{1, 2}, {3, 4}, {5, 6}})
 }
 
 func TestArraysAreNotJoinedUnasked(t *testing.T) {
@@ -77,7 +77,7 @@ func TestClassesThatTrainingLacks(t *testing.T) {
 func TestRepeatsOfLongLists(t *testing.T) {
 	rows := [][]float64{make([]float64, 40), make([]float64, 40), make([]float64, 40)}
 	rows[1][39] = 1
-	says(t, last(must(t, Of(table(lists("v", rows...))), Options{})).Summary, "; 1 repeated row:")
+	says(t, last(must(t, Of(table(lists("v", rows...))), Options{})).Summary, "; 1 repeated row ")
 }
 
 func TestAWeightIsAFeatureOnlyByName(t *testing.T) {

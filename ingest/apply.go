@@ -1,0 +1,133 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
+	"github.com/krr-toolkit/krr/schemas"
+)
+
+// Apply prepares new rows as a dataset's training rows were, and hands them to each in
+// batches, so any number take little memory. A batch has X, the columns named in keep, and
+// for ids the rows' places from 0. No row is dropped: a missing value is filled, a new
+// category is all zeros, and the warnings say so. Columns are matched by name, and the answers need not be there.
+func Apply(ctx context.Context, preparation schemas.Preparation, sources []Source, keep []string, each func(schemas.Dataset) error) (warnings []string, err error) {
+	ctx = job.OrBackground(ctx)
+	if err := preparation.Validate(); err != nil {
+		return nil, fmt.Errorf("the preparation: %w", err)
+	}
+	if len(sources) == 0 || slices.Contains(sources, nil) || each == nil {
+		return nil, errors.New("there must be sources to read, and a function to take their rows")
+	}
+	s, err := openStream(ctx, Split{Sources: sources})
+	if err != nil {
+		return nil, err
+	}
+	if preparation, err = remainder(preparation, s.main.header); err != nil {
+		return nil, s.main.blame(err)
+	}
+	p, err := planOf(preparation, s.main.header, keep)
+	if err != nil {
+		return nil, s.main.blame(err)
+	}
+	if err := s.bind(p, false); err != nil {
+		return nil, err
+	}
+	blocks := blocksOf(preparation.Columns, p.with(feature))
+	most := max(1, batchNumbers/preparation.Width())
+	var filled int64
+	for {
+		b, err := s.next(ctx, p, most)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if err := p.refuseInfinite(b); err != nil {
+			return nil, err
+		}
+		x, err := p.encode(ctx, pieces{b}, blocks)
+		if err != nil {
+			return nil, s.main.blame(err)
+		}
+		filled += complete(x, blocks)
+		rescale(x, preparation.Scalings...)
+		// Text stays as it was written, since one batch cannot tell the type of a whole column.
+		if err := each(schemas.Dataset{Points: schemas.Points{ID: b.seq, Carried: p.carry(pieces{b}, nil)}, X: x}); err != nil {
+			return nil, err
+		}
+	}
+	if filled > 0 {
+		p.step.Warnf("filled in %s from the training rows", phrase.Count(filled, "missing value"))
+	}
+	return append(p.step.Warnings, p.notes...), nil
+}
+
+// batchNumbers bounds the features in a batch of new rows.
+const batchNumbers = 1 << 22
+
+// planOf returns the plan that reads a preparation's columns, and the kept ones.
+func planOf(preparation schemas.Preparation, h Header, keep []string) (*plan, error) {
+	p := &plan{header: Header{Fields: make([]Field, min(preparation.SourceColumns, 1<<20))}, step: &schemas.Step{}, applying: true}
+	for i, c := range preparation.Columns {
+		p.slots = append(p.slots, &slot{Field: Field{Name: c.Name, List: c.Coding == schemas.CodingList, Bytes: c.Bytes},
+			role: feature, field: c.Position, named: true, categorical: c.Coding == schemas.CodingOneHot, fitted: &preparation.Columns[i]})
+	}
+	fields, err := directoryOf(h).findAll("`Keep`", keep)
+	p.add(h, kept, fields...)
+	return p, err
+}
+
+// remainder returns what is left of a preparation to apply to a source, which may be a dataset table that has had its first steps.
+func remainder(p schemas.Preparation, h Header) (schemas.Preparation, error) {
+	done, err := schemas.PreparationFrom(h.Metadata)
+	x := slices.IndexFunc(h.Fields, func(f Field) bool { return f.Name == "x" && f.List })
+	if done == nil || x < 0 {
+		return p, err
+	}
+	n := len(done.Scalings)
+	sameColumns := slices.EqualFunc(p.Columns, done.Columns, func(a, b schemas.FeatureColumn) bool {
+		return a.Name == b.Name && a.Width == b.Width && slices.Equal(a.Levels, b.Levels)
+	})
+	switch {
+	case sameColumns && (n == 0 || n <= len(p.Scalings) && reflect.DeepEqual(p.Scalings[:n], done.Scalings)):
+		column := schemas.FeatureColumn{Name: "x", Position: x, Coding: schemas.CodingList, Width: p.Width()}
+		return schemas.Preparation{Columns: []schemas.FeatureColumn{column}, SourceColumns: len(h.Fields), Scalings: p.Scalings[n:]}, nil
+	case !slices.ContainsFunc(p.Columns, func(c schemas.FeatureColumn) bool { return c.Name == "x" && c.Coding == schemas.CodingList }):
+		return p, errors.New("it is a dataset table that was prepared otherwise than the training rows; give the file that it was made from")
+	}
+	return p, nil
+}
+
+// inherit makes the preparation of a dataset that was read from a dataset table start from the raw rows, where it can.
+func (b *builder) inherit(d *schemas.Dataset) error {
+	if !b.passing || d.Preparation == nil {
+		return nil
+	}
+	before, err := schemas.PreparationFrom(b.header.Metadata)
+	if err != nil {
+		return err
+	}
+	p := d.Preparation
+	if before == nil || b.preparedApart {
+		table := schemas.Dataset{Points: d.Points, X: d.X}
+		before = new(table.Prepared())
+		before.Columns = nil
+	}
+	if len(p.Columns) == 1 && p.Columns[0].Name == "x" && p.Width() == before.Width() {
+		p.Columns, p.SourceColumns, p.Scalings = before.Columns, before.SourceColumns, slices.Concat(before.Scalings, p.Scalings)
+	}
+	if b.ownY && p.Classes == nil && p.Outputs() == before.Outputs() {
+		p.Targets, p.Classes, p.ClassType = before.Targets, before.Classes, before.ClassType
+		for j, center := range before.Center {
+			p.Center[j] += center
+		}
+	}
+	return nil
+}

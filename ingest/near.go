@@ -1,0 +1,159 @@
+package ingest
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/internal/simd"
+)
+
+// Near copies are a few rows that lie far closer to each other than to any other. Random projection trees
+// (Dasgupta and Freund, 2008) put them in one small leaf, in which all pairs are compared, so the time grows as n log n.
+const (
+	nearRatio = 0.1 // of the distance among near copies to that of the next row
+	leafRows  = 96
+	nearTrees = 6
+	// One region of about regionRows is searched first, and shows whether there is anything to find.
+	regionRows   = 1024
+	mostNearRows = 500_000
+)
+
+// nearCopies groups the rows of x that are near copies, or returns nil if there are hardly more than chance gives.
+func nearCopies(ctx context.Context, x dense.Matrix) (partition, error) {
+	if x.Rows < 20 || x.Rows > mostNearRows {
+		return nil, nil
+	}
+	random := rand.New(rand.NewPCG(0, 1))
+	region := []int32(singletons(x.Rows))
+	for len(region) > 2*regionRows {
+		low, high := halve(x, region, random)
+		region = [][]int32{low, high}[random.IntN(2)]
+	}
+	// In d dimensions chance gives a ratio below t with probability about tᵈ, so no more often than one from t to 2t.
+	var near, next int
+	for _, leaf := range leaves(x, region, random) {
+		nearest(x, leaf, func(_ int32, ratio float64, _ []int32) {
+			if ratio < nearRatio {
+				near++
+			} else {
+				next++
+			}
+		})
+	}
+	if near < 4 || 100*near < len(region) || near < 3*next+2*int(math.Sqrt(float64(near))) {
+		return nil, nil
+	}
+	groups := singletons(x.Rows)
+	var lock sync.Mutex
+	for range nearTrees {
+		all := leaves(x, singletons(x.Rows), random)
+		if err := parallel.Try(ctx, len(all), func(i int) error {
+			nearest(x, all[i], func(row int32, ratio float64, others []int32) {
+				lock.Lock()
+				defer lock.Unlock()
+				for _, other := range others {
+					if ratio < nearRatio {
+						groups.join(row, other)
+					}
+				}
+			})
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return groups, nil
+}
+
+// halve reorders some rows of x, and parts them by a random plane near their median.
+func halve(x dense.Matrix, rows []int32, random *rand.Rand) (low, high []int32) {
+	direction, along := make([]float64, x.Cols), make([]float64, len(rows))
+	for j := range direction {
+		direction[j] = random.NormFloat64()
+	}
+	parallel.Rows(len(rows), x.Cols, func(i int) { along[i] = simd.Dot(direction, x.Row(int(rows[i]))) })
+	var sample [31]float64
+	for i := range sample {
+		sample[i] = along[random.IntN(len(along))]
+	}
+	slices.Sort(sample[:])
+	// The plane lies between two rows, since one through a row would part it from its copies half the time.
+	cut, n := (sample[13]+sample[17])/2, 0
+	for i, v := range along {
+		if v < cut {
+			rows[i], rows[n] = rows[n], rows[i]
+			n++
+		}
+	}
+	if 10*min(n, len(rows)-n) < len(rows) { // most rows are the same
+		n = len(rows) / 2
+	}
+	return rows[:n], rows[n:]
+}
+
+func leaves(x dense.Matrix, rows []int32, random *rand.Rand) [][]int32 {
+	if len(rows) <= leafRows {
+		return [][]int32{rows}
+	}
+	low, high := halve(x, rows, random)
+	return append(leaves(x, low, random), leaves(x, high, random)...)
+}
+
+// nearest calls found for each row of a leaf whose nearest rows lie within twice nearRatio of the next, or of a typical distance.
+func nearest(x dense.Matrix, leaf []int32, found func(row int32, ratio float64, others []int32)) {
+	n := len(leaf)
+	points, squares, norms := dense.New(n, x.Cols), dense.New(n, n), make([]float64, n)
+	for i, row := range leaf {
+		floats.SubTo(points.Row(i), x.Row(int(row)), x.Row(int(leaf[0])))
+		norms[i] = simd.Dot(points.Row(i), points.Row(i))
+	}
+	dense.Mul(squares, -2, points, points.T(), 0)
+	typical := make([]float64, n)
+	for i := range n {
+		for j, product := range squares.Row(i) {
+			// What is left of a difference that cancels is rounding, and only exact copies are at 0.
+			square := max(product+norms[i]+norms[j], 1e-13*(norms[i]+norms[j]))
+			if square < 1e-12*(norms[i]+norms[j]) && slices.Equal(points.Row(i), points.Row(j)) {
+				square = 0
+			}
+			squares.Set(i, j, square)
+		}
+		typical[i] = squares.At(i, (i+n/2)%n)
+	}
+	slices.Sort(typical)
+	const limit = 4 * nearRatio * nearRatio
+	for i, row := range leaf {
+		next := []float64{typical[n/2]}
+		for _, square := range squares.Row(i) {
+			if square > 0 && square < next[0] {
+				next = append(next, square)
+			}
+		}
+		if floats.Min(next) >= limit*next[0] {
+			continue
+		}
+		slices.Sort(next)
+		ratio, within := limit, 0.0
+		for k := range len(next) - 1 { // the widest group that qualifies, or failing that the best
+			if r := next[k] / next[k+1]; r < max(ratio, nearRatio*nearRatio) {
+				ratio, within = r, next[k]
+			}
+		}
+		var others []int32
+		for j, square := range squares.Row(i) {
+			if square <= within {
+				others = append(others, leaf[j])
+			}
+		}
+		if within > 0 {
+			found(row, math.Sqrt(ratio), others)
+		}
+	}
+}
