@@ -125,7 +125,8 @@ func TestInversesAgainstGonum(t *testing.T) {
 		if _, _, err := r.Project(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		got, err := r.Inverses(t.Context(), shifts)
+		others := densetest.Random(t, rng, i%3*13, n)
+		got, err := r.Inverses(t.Context(), shifts, others)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -140,11 +141,14 @@ func TestInversesAgainstGonum(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			diagonal, solution := dense.New(1, n), dense.New(cols, n)
-			densetest.Fill(diagonal, func(_, j int) float64 { return inverse.At(j, j) })
-			dense.Mul(solution, 1, y.T(), inverse, 0)
-			densetest.Near(t, "the diagonal", got.Diagonal.View(s, 0, 1, n), diagonal, 1e4*bound(n)/top)
-			densetest.Near(t, "the solution", got.Solution.View(s*cols, 0, cols, n), solution, 1e4*bound(n)/top)
+			for first, rows := range map[int]dense.Matrix{0: identity(n), n: others} {
+				solved, solution := dense.New(rows.Rows, n), dense.New(cols, rows.Rows)
+				dense.Mul(solved, 1, rows, inverse, 0)
+				dense.Mul(solution, 1, y.T(), solved.T(), 0)
+				diagonal := densetest.Fill(dense.New(1, rows.Rows), func(_, j int) float64 { return floats.Dot(rows.Row(j), solved.Row(j)) })
+				densetest.Near(t, "the diagonal", got.Diagonal.View(s, first, 1, rows.Rows), diagonal, 1e4*bound(n)/top)
+				densetest.Near(t, "the solution", got.Solution.View(s*cols, first, cols, rows.Rows), solution, 1e4*bound(n)/top)
+			}
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
-	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 )
@@ -15,8 +14,8 @@ import (
 // Point i, left out of a ridge regression, has the residual (Gy)ᵢ/Gᵢᵢ.
 type Inverses struct {
 	Definite []bool       // where A + μI is not positive definite, the rest is zero
-	Diagonal dense.Matrix // Gᵢᵢ: a row for each shift
-	Solution dense.Matrix // Gy, as [Reduction.Solve] writes it
+	Diagonal dense.Matrix // a row for each shift: Gᵢᵢ, then kᵀGk for each other row k
+	Solution dense.Matrix // a row for each shift and target, in the order of [Reduction.Solve]: Gy, then each kᵀGy
 }
 
 const (
@@ -27,14 +26,20 @@ const (
 
 // Inverses returns the diagonal of (A + μI)⁻¹ and its product with the targets. With B + μI = LLᵀ, that
 // diagonal is the squared column norms of L⁻¹Qᵀ: 4n³/3 flops to form Q, and about 110n² for each shift.
-func (r *Reduction) Inverses(ctx context.Context, shifts []float64) (Inverses, error) {
+// others, which may be empty, has further rows as long as A's.
+func (r *Reduction) Inverses(ctx context.Context, shifts []float64, others dense.Matrix) (Inverses, error) {
 	n, count, report := r.band.n, r.targets.Rows, phase(ctx, "leave-one-out fits", r.band.n)
 	forming := share(n, n+84*len(shifts))
-	basis, err := formBasis(r.reflections, report.part(0, forming))
+	points := n + others.Rows
+	basis := dense.New(n, points)
+	err := formBasis(basis.View(0, 0, n, n), r.reflections, report.part(0, forming))
+	if err == nil && others.Rows > 0 {
+		err = dense.MulThen(ctx, basis.View(0, n, n, others.Rows), basis.View(0, 0, n, n), others.T(), nil)
+	}
 	if err != nil {
 		return Inverses{}, err
 	}
-	out := Inverses{Diagonal: dense.New(len(shifts), n), Solution: dense.New(len(shifts)*count, n)}
+	out := Inverses{Diagonal: dense.New(len(shifts), points), Solution: dense.New(len(shifts)*count, points)}
 	solutions, steps := dense.New(out.Solution.Rows, n), make([]dense.Matrix, min(shiftsAtOnce, len(shifts)))
 	for s := range steps {
 		steps[s] = dense.New(r.paddedRows(), width+simd.TileRows)
@@ -47,8 +52,8 @@ func (r *Reduction) Inverses(ctx context.Context, shifts []float64) (Inverses, e
 			return Inverses{}, err
 		}
 		cols := stripsAtOnce * simd.TileCols
-		err = parallel.Try(ctx, (n+cols-1)/cols, func(part int) error {
-			from, size := part*cols, min(cols, n-part*cols)
+		err = parallel.Try(ctx, (points+cols-1)/cols, func(part int) error {
+			from, size := part*cols, min(cols, points-part*cols)
 			solvedNorms(out.Diagonal.View(first, from, batch, size), steps, definite, basis.View(0, from, n, size))
 			return nil
 		})
@@ -61,11 +66,6 @@ func (r *Reduction) Inverses(ctx context.Context, shifts []float64) (Inverses, e
 		out.Definite = append(out.Definite, definite...)
 	}
 	return out, dense.MulThen(ctx, out.Solution, solutions, basis, nil)
-}
-
-// InversesBytes returns the peak memory of [Reduce] and [Reduction.Inverses] on n rows, the inputs included.
-func InversesBytes(n, columns, shifts int) float64 {
-	return ProjectBytes(n, columns) + job.Doubles(n, n+backScratch+shiftsAtOnce*(width+8+factorStride)+shifts*(2*columns+1))
 }
 
 // steps writes forward substitution as products. A tile's height of rows of L is [C D], with D a
