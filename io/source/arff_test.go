@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/krr-toolkit/krr/ingest"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -36,6 +37,11 @@ func TestARFF(t *testing.T) {
 	}
 	same(t, "plain", values(t, text, Options{}), want)
 	same(t, "compressed, from Windows", values(t, gzipped([]byte(strings.ReplaceAll(text, "\n", "\r\n"))), Options{}), want)
+}
+
+func TestNominalNumbersAreCategories(t *testing.T) {
+	d := mustLoad(t, "@relation r\n@attribute g {1,2,3}\n@attribute on date\n@data\n1,a\n3,a\n2,b\n1,b\n", ingest.Options{})
+	same(t, "x", d.X, [][]float64{{1, 0, 0}, {0, 0, 1}, {0, 1, 0}, {1, 0, 0}})
 }
 
 func TestBadARFF(t *testing.T) {

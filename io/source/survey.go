@@ -1,6 +1,9 @@
 package source
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // kind is what a column of text holds.
 type kind int
@@ -39,6 +42,7 @@ type tally struct {
 	// bits counts the strings of 0s and 1s that are as long as the first, and padded those that start with 0.
 	bits, bitLength, padded int
 	overlong                int
+	codes                   int // words with digits in them, such as "PC 17599"
 }
 
 // exactDigits is the most digits in a whole number that a float64 may hold exactly.
@@ -90,7 +94,9 @@ func (t *tally) add(cell []byte, missing spellings) {
 		t.of[lists]++
 		return
 	case !byPoint && !byComma:
-		t.of[words]++
+		if t.of[words]++; bytes.ContainsAny(cell, "0123456789") && slices.ContainsFunc(cell, isLetter) {
+			t.codes++
+		}
 		return
 	case at < 0:
 	case !byComma:
@@ -103,7 +109,8 @@ func (t *tally) add(cell []byte, missing spellings) {
 	t.of[numbers]++
 }
 
-// kind returns what most cells are. A few words among numbers are faults, not categories.
+// kind returns what most cells are. A few words among numbers are faults, not categories,
+// but whole numbers among codes are codes too.
 func (t *tally) kind() kind {
 	best := words
 	for _, k := range []kind{lists, numbers} {
@@ -116,7 +123,7 @@ func (t *tally) kind() kind {
 		return booleans
 	case others == 0 && t.of[unknown] == 0:
 		return unknown
-	case t.of[booleans] > t.of[best]:
+	case t.of[booleans] > t.of[best], best == numbers && t.codes > 1 && t.point+t.comma == 0 && t.either == 0:
 		return words
 	case best == numbers && t.allBits():
 		return bitStrings

@@ -56,6 +56,7 @@ func TestStringsOfDigits(t *testing.T) {
 	same(t, "kept bits", mustLoad(t, "fp,a\n0110,5\n1101,6\n", ingest.Options{Keep: []string{"fp"}}).Carried[0].Texts, []string{"0110", "1101"})
 	same(t, "bits as classes", mustLoad(t, "fp,a\n010,5\n100,6\n", ingest.Options{Label: "fp"}).Y.Data, []float64{-1, 1})
 	same(t, "numbers", mustLoad(t, "a\n100\n110\n101\n", ingest.Options{}).X.Data, []float64{100, 110, 101})
+	same(t, "among codes", mustLoad(t, "ticket,a\nPC 17599,5\n113803,7\n373450,2\nA/5 21171,4\n330877,9\n", ingest.Options{}).X.Data, []float64{5, 7, 2, 4, 9})
 	const long = "card,a\n12345678901234567891,5\n12345678901234567892,7\n"
 	same(t, "too long", mustLoad(t, long, ingest.Options{}).X.Data, []float64{5, 7})
 	same(t, "asked for", mustLoad(t, long, ingest.Options{Features: []string{"card"}}).X.Data[0], 12345678901234567891.0)
