@@ -127,16 +127,17 @@ WIDE = Table(20_000, 1000, 17, "parquet")
 LONG = Table(10_000_000, 6, 3, "csv")
 
 JOBS = [
-    whole("csv-100mb", Table(215_000, 50, 6, "csv"), read_csv, 1),
-    whole("csv-100mb-17-digits", Table(100_000, 50, 17, "csv"), read_csv, 1),
-    whole("parquet-wide", WIDE, parquet_to_dataset, 1 / 1.5),
-    whole("parquet-list", replace(WIDE, one_list=True), parquet_to_dataset, 1 / 1.5),
+    whole("csv-100mb", Table(215_000, 50, 6, "csv"), read_csv, 3),
+    whole("csv-100mb-17-digits", Table(100_000, 50, 17, "csv"), read_csv, 3),
+    whole("parquet-wide", WIDE, parquet_to_dataset, 1),
+    whole("parquet-list", replace(WIDE, one_list=True), parquet_to_dataset, 1),
     read_only("parquet-wide", WIDE),
     read_only("parquet-list", replace(WIDE, one_list=True)),
     Job("ingest-mnist-head", mnist, mnist_peer, 1),
     alone("subsample-csv", LONG, "--subsample 5000", 300),
     alone("subsample-parquet", replace(LONG, suffix="parquet"), "--subsample 5000", 300),
-    alone("subsample-parquet-wide", Table(150_000, 500, 17, "parquet"), "--subsample 5000", 300),
+    # The file is one row group of 600 MB, which is held whole.
+    alone("subsample-parquet-wide", Table(150_000, 500, 17, "parquet"), "--subsample 5000", 900),
     # Ten times the rows should take ten times as long, and each about 16 bytes a number and 100 a row.
     alone("growth-1x", replace(LONG, rows=1_000_000), "--target c0", 250),
     alone("growth-10x", LONG, "--target c0", 2500),

@@ -1,4 +1,4 @@
-# A Snakemake profile that sends each job to Slurm: snakemake --profile slurm
+# The Slurm profile for Snakemake 7. Later versions read config.v8+.yaml.
 slurm: true
 jobs: 100
 keep-going: true
