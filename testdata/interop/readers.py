@@ -75,7 +75,7 @@ def check_awkward() -> None:
 
 
 def check_pages(rows: int, width: int) -> None:
-    """Columns with no nulls are paged by krr itself. A page holds 16,384 numbers, and a row group about a million."""
+    """A page holds about 4,096 numbers, and a row group 262,144."""
     numbers = np.random.default_rng(0).normal(size=(rows, width))
     want: Columns = {"n": list(range(-5, rows - 5)), "first": numbers[:, 0].tolist(), "list": numbers.tolist()}
     pq.write_table(pa.table(want), "foreign.parquet")
@@ -86,7 +86,24 @@ def check_pages(rows: int, width: int) -> None:
             assert all(np.array_equal(got[column], want[column]) for column in want), name
 
 
+def check_long_points() -> None:
+    """The points of this spectrum would make a footer of 112 MB, which pyarrow refuses."""
+    rng = np.random.default_rng(0)
+    kept = pa.FixedSizeListArray.from_arrays(rng.normal(size=1000 * 10_500), 10_500)
+    pq.write_table(pa.table({"a": rng.normal(size=1000), "y": rng.normal(size=1000), "kept": kept}), "foreign.parquet")
+    shell("krr ingest foreign.parquet --target y --keep kept | krr gram | krr eigen -o long.parquet")
+    for name, extension, read in READERS:
+        if extension == "parquet":
+            assert len(read("long.parquet")["eigenvalue"]) == 1000, name
+    assert pq.read_metadata("long.parquet").serialized_size < 1e5
+    shell("krr curve long.parquet --by point --samples 10 -o points.parquet")
+    assert pq.read_table("points.parquet").sort_by("id")["kept"].to_pylist() == kept.to_pylist()
+    pq.write_table(pq.read_table("long.parquet"), "copy.parquet")
+    assert result("krr curve copy.parquet --samples 10")["eg"] == result("krr curve long.parquet --samples 10")["eg"]
+
+
 def checks() -> Checks:
+    yield "long points", check_long_points
     yield "awkward values", check_awkward
     for rows, width in (40_001, 1), (20_001, 3), (35_003, 31), (1001, 32), (1100, 1001), (3, 20_001):
         yield f"{rows} lists of {width}", partial(check_pages, rows, width)
