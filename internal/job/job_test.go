@@ -24,7 +24,7 @@ func TestAdmitNamesTheFigureAndTheRemedy(t *testing.T) {
 }
 
 func TestOtherProgramsTakeSomeMemory(t *testing.T) {
-	if free := procBytes("meminfo", "MemAvailable"); runtime.GOOS == "linux" && (free == 0 || free > 1<<50) {
+	if free := 1024 * procFigure("meminfo", "MemAvailable"); runtime.GOOS == "linux" && (free == 0 || free > 1<<50) {
 		t.Errorf("%g bytes are unclaimed", free)
 	}
 }

@@ -49,14 +49,19 @@ func Budget(ctx context.Context) float64 {
 }
 
 func budget(m Monitor) (limit float64, whose string) {
-	switch limit = ceiling(); {
-	case m.MaxMemory == 0:
-		// What other programs leave to this one. Only Linux tells.
-		return min(limit, procBytes("meminfo", "MemAvailable")+procBytes("self/status", "RssAnon")), "available"
-	case float64(m.MaxMemory) < limit:
+	limit, whose = ceiling(), "available"
+	// Go keeps the addresses of what it frees, and a larger matrix cannot use them.
+	if left := max(0, 0.75*addressSpace()); left < limit {
+		limit, whose = left, "available under ulimit, which you can raise"
+	}
+	if m.MaxMemory > 0 && float64(m.MaxMemory) < limit {
 		return float64(m.MaxMemory), "allowed"
 	}
-	return limit, "available"
+	// What other programs leave to this one. Only Linux tells.
+	if free := 1024 * (procFigure("meminfo", "MemAvailable") + procFigure("self/status", "RssAnon")); m.MaxMemory == 0 && free < limit {
+		return free, "available"
+	}
+	return limit, whose
 }
 
 // ceiling is the most that the heap can hold before the system ends the program.
@@ -66,17 +71,16 @@ var ceiling = sync.OnceValue(func() float64 {
 		const program = 32e6 // its code and buffers
 		limit = min(limit, 0.95*float64(container)-program)
 	}
-	// Go keeps the addresses of what it frees, and a larger matrix cannot use them.
-	return max(0, min(limit, 0.75*addressSpace()))
+	return max(0, limit)
 })
 
-// procBytes returns a figure from a file in /proc, or +Inf where there is none.
-func procBytes(file, key string) float64 {
+// procFigure returns a figure from a file in /proc, with memory in KiB, or +Inf where there is none.
+func procFigure(file, key string) float64 {
 	text, _ := os.ReadFile("/proc/" + file)
 	_, rest, _ := strings.Cut(string(text), "\n"+key+":")
-	var kibibytes uint64
-	if _, err := fmt.Sscanf(rest, "%d kB", &kibibytes); err != nil {
+	var figure uint64
+	if _, err := fmt.Sscanf(rest, "%d", &figure); err != nil {
 		return math.Inf(1)
 	}
-	return 1024 * float64(kibibytes)
+	return float64(figure)
 }

@@ -101,6 +101,12 @@ func (s *Scanner) readMetadata() error {
 	return s.unmarshal(historyKey, &s.History)
 }
 
+// Metadata returns that of [schemas.Table].
+func (s *Scanner) Metadata() (metadata map[string]json.RawMessage, err error) {
+	err = s.unmarshal(metadataKey, &metadata)
+	return metadata, err
+}
+
 func (s *Scanner) unmarshal(key string, into any) error {
 	if value := s.value(key); value != nil {
 		if err := json.Unmarshal(value, into); err != nil {

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -24,8 +23,11 @@ func Read(ctx context.Context, in *file.Input) (schemas.Table, error) {
 	if err == nil {
 		t.Points, err = s.points(job.OrBackground(ctx))
 	}
-	if err := cmp.Or(s.memory.explain(err), s.unmarshal(metadataKey, &t.Metadata)); err != nil {
-		return schemas.Table{}, err
+	if err == nil {
+		t.Metadata, err = s.Metadata()
+	}
+	if err != nil {
+		return schemas.Table{}, s.memory.explain(err)
 	}
 	t.History = s.History
 	return t, nil
