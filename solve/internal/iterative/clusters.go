@@ -10,11 +10,33 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd"
 )
 
-// clusters splits the rows in two along their widest direction, until no part has more than size. It reorders them.
+// clusters splits the rows until no part has more than size. It reorders them.
 func clusters(x dense.Matrix, rows []int, size int) [][]int {
 	if len(rows) <= size {
 		return [][]int{rows}
 	}
+	cut := split(x, rows)
+	var low, high [][]int
+	parallel.Do(func() { low = clusters(x, rows[:cut], size) }, func() { high = clusters(x, rows[cut:], size) })
+	return append(low, high...)
+}
+
+// centres sets each row of out to the mean of a cluster of the rows, which are at least as many. It reorders them.
+func centres(out, x dense.Matrix, rows []int) {
+	if out.Rows == 1 {
+		for _, row := range rows {
+			simd.Axpy(1/float64(len(rows)), x.Row(row), out.Row(0))
+		}
+	} else if out.Rows > 1 {
+		cut := split(x, rows)
+		low := min(max((out.Rows*cut+len(rows)/2)/len(rows), 1), out.Rows-1)
+		centres(out.View(0, 0, low, out.Cols), x, rows[:cut])
+		centres(out.View(low, 0, out.Rows-low, out.Cols), x, rows[cut:])
+	}
+}
+
+// split sorts two or more rows along their widest direction, and returns where to cut them.
+func split(x dense.Matrix, rows []int) int {
 	type placed struct {
 		row int
 		at  float64
@@ -34,9 +56,7 @@ func clusters(x dense.Matrix, rows []int, size int) [][]int {
 			cut, best = i, between
 		}
 	}
-	var low, high [][]int
-	parallel.Do(func() { low = clusters(x, rows[:cut], size) }, func() { high = clusters(x, rows[cut:], size) })
-	return append(low, high...)
+	return cut
 }
 
 var spareSamples dense.Spare

@@ -2,7 +2,6 @@ package iterative
 
 import (
 	"context"
-	"math/rand/v2"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
@@ -16,8 +15,10 @@ import (
 // clusterSize bounds the points in a block of the preconditioner.
 var clusterSize = 512
 
-// preconditioner inverts FFᵀ + B. F is the Nyström factor of some random points, and B is
-// K − FFᵀ + λW⁻¹ within clusters of nearby points and 0 between them. With B⁻¹ = VᵀV and H = VF, Woodbury's identity gives
+// preconditioner inverts FFᵀ + B. F is the Nyström factor on the centres of small clusters, which serve better than
+// random points. B is
+// K − FFᵀ + λW⁻¹ within larger clusters and 0 between them.
+// With B⁻¹ = VᵀV and H = VF, Woodbury's identity gives
 //
 //	(FFᵀ + B)⁻¹ = Vᵀ(I − H(I + HᵀH)⁻¹Hᵀ)V.
 type preconditioner struct {
@@ -39,22 +40,28 @@ type block struct {
 
 func newPreconditioner(ctx context.Context, s system, rank int, progress func(fraction float64) error) (*preconditioner, error) {
 	n := s.x.Rows
-	// jitter keeps a block of K positive definite through rounding.
-	typical := floats.Sum(s.diagonal) / float64(n)
-	jitter := func(point int) float64 { return 1e-10*s.diagonal[point] + 1e-14*typical }
-	chosen := rand.New(rand.NewPCG(0, 0)).Perm(n)[:rank]
-	pivots := s.x.Take(chosen, nil)
-	core, err := s.kernel.Matrix(ctx, pivots)
+	parts, landmarks := clusters(s.x, sequence(n), clusterSize), dense.New(rank, s.x.Cols)
+	before := make([]int, len(parts)+1)
+	for i, rows := range parts {
+		before[i+1] = before[i] + len(rows)
+	}
+	parallel.For(len(parts), func(i int) {
+		from, to := before[i]*rank/n, before[i+1]*rank/n
+		centres(landmarks.View(from, 0, to-from, s.x.Cols), s.x, parts[i])
+	})
+	core, err := s.kernel.Matrix(ctx, landmarks)
 	if err != nil {
 		return nil, err
 	}
-	for i, point := range chosen {
-		core.Row(i)[i] += jitter(point)
+	// jitter keeps a block of K positive definite through rounding.
+	typical := floats.Sum(s.diagonal) / float64(n)
+	jitter := func(diagonal float64) float64 { return 1e-10*diagonal + 1e-14*typical }
+	for i := range rank {
+		core.Row(i)[i] += jitter(core.At(i, i))
 	}
 	if err := factor.Cholesky(ctx, core); err != nil {
 		return nil, singular(err)
 	}
-	parts := clusters(s.x, sequence(n), clusterSize)
 	p := &preconditioner{blocks: make([]block, len(parts)), inner: core, variances: make([]float64, n)}
 	var done atomic.Int64
 	err = parallel.Try(ctx, len(parts), func(i int) (err error) {
@@ -65,7 +72,7 @@ func newPreconditioner(ctx context.Context, s system, rank int, progress func(fr
 		for j, point := range b.rows {
 			copy(x.Row(j), s.x.Row(point))
 		}
-		f, err := s.kernel.Between(ctx, x, pivots)
+		f, err := s.kernel.Between(ctx, x, landmarks)
 		if err != nil {
 			return err
 		}
@@ -75,7 +82,7 @@ func newPreconditioner(ctx context.Context, s system, rank int, progress func(fr
 		dense.SolveRows(core, f)
 		dense.MulLower(b.v, -1, f, f.T(), 1)
 		for j, point := range b.rows {
-			b.v.Row(j)[j] += s.ridge/s.weights[point] + 4*jitter(point)
+			b.v.Row(j)[j] += s.ridge/s.weights[point] + 4*jitter(s.diagonal[point])
 		}
 		if err := b.whiten(ctx, f, p.variances); err != nil {
 			return singular(err)
