@@ -17,6 +17,7 @@ func Gram(ctx context.Context, data schemas.Dataset, options Options) (schemas.G
 	if err := job.Admit(ctx, Need(data.X.Rows, data.X.Cols, options)); err != nil {
 		return schemas.Gram{}, err
 	}
+	data = options.Input(data)
 	kernel, err := Resolve(ctx, data, options)
 	if err != nil {
 		return schemas.Gram{}, err

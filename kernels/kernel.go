@@ -28,6 +28,15 @@ type form interface {
 	record(step *schemas.Step) string
 }
 
+// Input returns a dataset as the kernel takes it: tanimoto needs bits and counts as they were before standardising.
+// Gram calls it. A caller of Resolve calls it first.
+func (o Options) Input(data schemas.Dataset) schemas.Dataset {
+	if o.Kernel == "tanimoto" && data.Validate() == nil {
+		return data.Unscaled()
+	}
+	return data
+}
+
 // Resolve returns the kernel that the options mean on a dataset, whose
 // training rows give the median distance.
 func Resolve(ctx context.Context, data schemas.Dataset, options Options) (Kernel, error) {

@@ -36,7 +36,7 @@ func (cosine) fill(ctx context.Context, p pairs) error {
 // On bits it is the share of those set in either row that are set in both.
 type tanimoto struct{}
 
-func (tanimoto) record(*schemas.Step) string { return "" }
+func (tanimoto) record(*schemas.Step) string { return ", on features that are not standardised" }
 
 func (tanimoto) fill(ctx context.Context, p pairs) error {
 	return p.products(ctx, func(run []float64, i, j int) {

@@ -70,7 +70,7 @@ func TestSimulateRefusals(t *testing.T) {
 		"no targets":      {gram: gramOfRows(identity)},
 		"at most 1 point": {gramOfRows(identity, 1, 2), solve.SimulateOptions{Samples: []int{2}, Draw: solve.DrawHoldout}},
 		"eigenvalue -1,":  {gramOfRows([][]float64{{1, 2}, {2, 1}}, 1, 2), solve.SimulateOptions{Ridges: []float64{5}}},
-		"`Ridges` is -1":   {gramOfRows(identity, 1, 2), solve.SimulateOptions{Ridges: []float64{-1}}},
+		"`Ridges` is -1":  {gramOfRows(identity, 1, 2), solve.SimulateOptions{Ridges: []float64{-1}}},
 		"`Trials` is -1":  {gramOfRows(identity, 1, 2), solve.SimulateOptions{Trials: -1}},
 		"pool or holdout": {gramOfRows(identity, 1, 2), solve.SimulateOptions{Draw: "fresh"}},
 		"overflow":        {gram: gramOfRows(identity, 1e200, 1e200)},

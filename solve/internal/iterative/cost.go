@@ -65,7 +65,7 @@ func (s shape) iterativeBytes(rank int) float64 {
 
 // directBytes is the memory of a factorisation, which may have to be by eigenvectors unless the ridge is clear of rounding.
 func (s shape) directBytes(clear bool) float64 {
-	bytes := job.Doubles(s.points, s.points+4*s.outputs+16)
+	bytes := job.Doubles(s.points, s.points+4*s.outputs+64) + 1e6*float64(runtime.GOMAXPROCS(0))
 	if !clear {
 		bytes += factor.EigenBytes(s.points)
 	}

@@ -3,12 +3,15 @@ package iterative
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/krr-toolkit/krr/internal/dense"
@@ -203,5 +206,50 @@ func TestCancelledInEveryPhase(t *testing.T) {
 			t.Errorf("cancelled in %q: %v", phase, err)
 		}
 		cancel()
+	}
+}
+
+// peak returns the most memory that is live, above what was before, at the points where a fit reports progress.
+func peak(t *testing.T, p Problem, allowed float64) (Fit, float64) {
+	var mutex sync.Mutex
+	runtime.GC()
+	runtime.GC() // which empties the pools
+	before, most, seen := held(), 0.0, map[string]bool{}
+	ctx := job.WithMonitor(t.Context(), job.Monitor{MaxMemory: uint64(before + allowed), Progress: func(task string, fraction float64) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if stage := fmt.Sprint(task, int(3*fraction)); !seen[stage] {
+			runtime.GC()
+			seen[stage], most = true, max(most, held()-before)
+		}
+	}})
+	return must(Solve(ctx, p, []Setting{{p.X.Rows, 1e-2}}))[0], most
+}
+
+func TestMemoryLimitHoldsAndChangesNoDigit(t *testing.T) {
+	defer func(size int) { directSize = size }(directSize)
+	directSize = 0
+	p, need := problem("laplace", 4000, 20), Need(4000, 20, 2, 0).Bytes
+	roomy, all := peak(t, p, 1e9)
+	for _, allowed := range []float64{need, need + 15e6} {
+		fit, used := peak(t, p, allowed)
+		if used > allowed || used < allowed/3 || used > all-10e6 {
+			t.Errorf("with %.0f MB allowed it used %.0f, and with no limit %.0f", allowed/1e6, used/1e6, all/1e6)
+		}
+		if !slices.Equal(fit.Alpha.Data, roomy.Alpha.Data) {
+			t.Errorf("with %.0f MB the coefficients differ", allowed/1e6)
+		}
+	}
+}
+
+func TestIterationStandsInForAFactorisationThatDoesNotFit(t *testing.T) {
+	p := problem("laplace", 3000, 4)
+	factorised, used := peak(t, p, 1e9)
+	if estimate := (shape{3000, 4, 2}).directBytes(true); factorised.Steps > 0 || used > estimate || used < estimate/2 {
+		t.Errorf("%d steps and %.0f MB, for an estimate of %.0f", factorised.Steps, used/1e6, estimate/1e6)
+	}
+	iterated, _ := peak(t, p, max(60e6, Need(3000, 4, 2, 0).Bytes))
+	if gap := floats.Distance(iterated.Alpha.Row(0), factorised.Alpha.Row(0), 2); !(gap < 1e-7*norm(factorised.Alpha.Row(0))) {
+		t.Errorf("after %d steps the coefficients are %g apart", iterated.Steps, gap)
 	}
 }

@@ -16,6 +16,9 @@ import (
 // directSize is the most points that are factorised without trying conjugate gradients first.
 var directSize = 8192
 
+// So few points take no more memory to factorise than to iterate on.
+const alwaysDirect = 1024
+
 // solver chooses the method for each of a problem's systems.
 type solver struct {
 	k     *triangle
@@ -28,7 +31,7 @@ func (v *solver) solve(ctx context.Context, s system) (dense.Matrix, error) {
 	v.steps = 0
 	shape := shape{s.x.Rows, s.x.Cols, s.y.Rows}
 	n, direct := shape.points, shape.directBytes(s.clearOfRounding())
-	if n <= directSize && (direct < 64e6 || v.makeRoom(ctx, direct) >= 0) {
+	if n <= directSize && (n <= alwaysDirect || v.makeRoom(ctx, direct) >= 0) {
 		return v.factorise(ctx, s, direct)
 	}
 	g := newGradients(s, v.k, v.last)

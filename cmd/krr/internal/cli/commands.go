@@ -22,6 +22,9 @@ type root struct {
 	Curve  curveCmd  `cmd:"" group:"Learning curves" help:"Predict the error at each size and ridge from a spectrum."`
 	Plan   planCmd   `cmd:"" group:"Learning curves" help:"Find how many samples reach a given error."`
 
+	Fit     fitCmd     `cmd:"" group:"Models" help:"Fit a model to all the rows of data files."`
+	Predict predictCmd `cmd:"" group:"Models" help:"Apply a model to new rows."`
+
 	Optimize optimizeCmd `cmd:"" group:"Choosing data" help:"Find a better training measure, or the easiest or hardest test measure."`
 	Select   selectCmd   `cmd:"" group:"Choosing data" help:"Choose the rows to train on, or to have labelled."`
 

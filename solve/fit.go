@@ -1,0 +1,181 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/dustin/go-humanize"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/phrase"
+	"github.com/krr-toolkit/krr/kernels"
+	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/internal/iterative"
+)
+
+// FitOptions sets the ridge of a model.
+type FitOptions struct {
+	// Ridge is λ, which scikit-learn calls alpha. The default is a thousandth
+	// of the kernel's mean diagonal, times the mean training weight.
+	Ridge *float64
+	// BestRidge chooses the ridge by held-out error, in place of Ridge.
+	BestRidge bool
+	// Seed draws the rows on which the best ridge is found.
+	Seed uint64
+}
+
+// Validate returns the first thing wrong with the options, whatever the data.
+func (o FitOptions) Validate() error {
+	switch {
+	case o.Ridge != nil && o.BestRidge:
+		return errors.New("give either `Ridge` or `BestRidge`")
+	case o.Ridge != nil && !(*o.Ridge >= 0 && *o.Ridge <= math.MaxFloat64):
+		return fmt.Errorf("`Ridge` is %g; it must be a finite number, zero or more", *o.Ridge)
+	}
+	return nil
+}
+
+// Fit returns the kernel ridge regression on all of a dataset's training rows, for [Predict].
+// With training weights w it solves (K + λ/w)α = y, as scikit-learn does with sample weights.
+// The summary gives its score on the rows that are only tested, if there are any.
+func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options FitOptions) (schemas.Model, error) {
+	ctx = job.OrBackground(ctx)
+	if err := cmp.Or(kernel.Validate(), options.Validate(), data.Validate()); err != nil {
+		return schemas.Model{}, err
+	}
+	if data.Y.Empty() {
+		return schemas.Model{}, errors.New("there is nothing to predict; name a column with `Target` or `Label`")
+	}
+	rows := data.TrainMeasure().Support()
+	if err := admitFit(ctx, len(rows), data); err != nil {
+		return schemas.Model{}, err
+	}
+	data = kernel.Input(data)
+	resolved, err := kernels.Resolve(ctx, data, kernel)
+	if err != nil {
+		return schemas.Model{}, err
+	}
+	training := data.Take(rows)
+	problem := iterative.Problem{Kernel: resolved, X: rowsOf(data.X, rows), Y: training.Y, Weights: sampleWeights(training)}
+	step := schemas.Step{Command: "fit"}
+	resolved.Record(&step)
+	ridge, err := options.ridge(ctx, problem, training, &step)
+	if err != nil {
+		return schemas.Model{}, err
+	}
+	fits, err := iterative.Solve(ctx, problem, []iterative.Setting{{Size: len(rows), Ridge: ridge}})
+	if err != nil {
+		return schemas.Model{}, err
+	}
+	fit := fits[0]
+	if fit.Err != nil {
+		return schemas.Model{}, fit.Err
+	}
+	if step.Sayf("fitted to %s", phrase.Count(len(rows), "row")); fit.Steps > 0 {
+		step.Summary += fmt.Sprintf(" in %s of conjugate gradients", phrase.Count(fit.Steps, "step"))
+	}
+	model := schemas.Model{ID: training.ID, X: problem.X, DualCoef: transposed(fit.Alpha), Ridge: ridge, Preparation: data.Prepared()}
+	if err := sayTestScore(ctx, &step, data, problem, fit.Alpha); err != nil {
+		return schemas.Model{}, err
+	}
+	model.History = data.History.Then(step)
+	if model.Kernel, err = json.Marshal(resolved); err != nil {
+		return schemas.Model{}, err
+	}
+	return model, model.Validate()
+}
+
+// admitFit refuses a fit that would take more than a day, or more memory than there is.
+func admitFit(ctx context.Context, rows int, data schemas.Dataset) error {
+	const flopsOfThread, day = 6e10, 86400
+	need, threads := iterative.Need(rows, data.X.Cols, data.Y.Cols, data.Len()-rows), runtime.GOMAXPROCS(0)
+	flops := iterative.Flops(rows, data.X.Cols, data.Y.Cols, job.Budget(ctx))
+	if days := flops / flopsOfThread / float64(threads) / day; days > 1 {
+		return fmt.Errorf("%s would take about %s days on %s (%.1e operations); %s",
+			need.Task, humanize.CommafWithDigits(days, 1), phrase.Count(threads, "thread"), flops, need.Remedy)
+	}
+	return job.Admit(ctx, need)
+}
+
+// rowsOf returns some rows of a matrix, which ascend. It copies them only if they are not simply the first.
+func rowsOf(m dense.Matrix, rows []int) dense.Matrix {
+	if rows[len(rows)-1] == len(rows)-1 {
+		return m.View(0, 0, len(rows), m.Cols)
+	}
+	return m.Take(rows, nil)
+}
+
+func transposed(m dense.Matrix) dense.Matrix {
+	t := dense.New(m.Cols, m.Rows)
+	dense.Transpose(t, m)
+	return t
+}
+
+// sampleWeights returns the training weights as they were given. Those of a measure have no scale, and get the mean 1.
+func sampleWeights(training schemas.Points) []float64 {
+	if training.TrainWeight != nil && training.Original == nil {
+		return training.TrainWeight
+	}
+	weights := training.TrainMeasure()
+	floats.Scale(1/floats.Max(weights), weights)
+	floats.Scale(float64(len(weights))/floats.Sum(weights), weights)
+	return weights
+}
+
+// ridge settles the ridge, and records it.
+func (o FitOptions) ridge(ctx context.Context, p iterative.Problem, training schemas.Points, step *schemas.Step) (float64, error) {
+	diagonal, err := p.Kernel.On(p.X).Diagonal(ctx)
+	if err != nil {
+		return 0, err
+	}
+	scale := floats.Dot(diagonal, p.Weights) / float64(len(diagonal))
+	if !(scale > 0) {
+		return 0, fmt.Errorf("the %s kernel is zero on every training row; check the features and the kernel's options", p.Kernel.Name())
+	}
+	ridge, why := defaultRidge(scale), ""
+	switch {
+	case o.Ridge != nil:
+		ridge = *o.Ridge
+	}
+	step.Set("ridge", ridge)
+	step.Sayf("ridge %.3g%s", ridge, why)
+	return ridge, nil
+}
+
+// sayTestScore adds to the summary how well a fit does on the rows that have test weight and no training weight.
+func sayTestScore(ctx context.Context, step *schemas.Step, data schemas.Dataset, p iterative.Problem, alpha dense.Matrix) error {
+	weights := data.TestMeasure()
+	for _, row := range data.TrainMeasure().Support() {
+		weights[row] = 0
+	}
+	rows := weights.Support()
+	if len(rows) == 0 {
+		return nil
+	}
+	outputs, err := p.Kernel.Product(ctx, alpha, p.X, rowsOf(data.X, rows))
+	if err != nil {
+		return err
+	}
+	var squared, correct float64
+	outputs, total := transposed(outputs), floats.Sum(weights)
+	for i, row := range rows {
+		f, y, share := outputs.Row(i), data.Y.Row(row), weights[row]/total
+		squared += share * math.Pow(floats.Distance(f, y, 2), 2)
+		if len(y) > 1 && y[floats.MaxIdx(f)] == floats.Max(y) || len(y) == 1 && (f[0] > 0) == (y[0] > 0) {
+			correct += share
+		}
+	}
+	if tested := phrase.Count(len(rows), "test row"); data.Prepared().Classes != nil {
+		step.Sayf("on %s, accuracy %.2f%% and squared error %.3g", tested, 100*correct, squared)
+	} else {
+		step.Sayf("on %s, rmse %.5g", tested, math.Sqrt(squared))
+	}
+	return nil
+}
