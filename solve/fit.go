@@ -143,6 +143,8 @@ func (o FitOptions) ridge(ctx context.Context, p iterative.Problem, training sch
 	switch {
 	case o.Ridge != nil:
 		ridge = *o.Ridge
+	case o.BestRidge:
+		return 0, errors.New("a model needs its ridge as a number; take the one that `BestRidge` finds for a curve")
 	}
 	step.Set("ridge", ridge)
 	step.Sayf("ridge %.3g%s", ridge, why)
