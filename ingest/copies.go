@@ -34,10 +34,12 @@ func (p *plan) copies(all pieces) partition {
 	// Rows that differ in a few of many numbers need no closer look.
 	const few = 6
 	slots := p.compared(feature)
-	switch first := p.slots[slots[0]]; {
+	switch {
+	case len(slots) == 0:
+		return nil
 	case len(slots) > 5*few && p.alikeIn(slots[len(slots)/2:][:few], all) == nil:
 		return nil
-	case first.width > 5*few && !first.Sparse && p.alikeIn(slots[:1], all.narrowed(slots[0], few)) == nil:
+	case p.slots[slots[0]].width > 5*few && !p.slots[slots[0]].Sparse && p.alikeIn(slots[:1], all.narrowed(slots[0], few)) == nil:
 		return nil
 	}
 	return p.alikeIn(slots, all)
@@ -64,10 +66,15 @@ func (p *plan) alikeIn(slots []int, all pieces) partition {
 	return nil
 }
 
-// byChance reports whether the repeats among the first n rows are chance meetings of a few
-// discrete values: whether at least a third as many remain when each column is shuffled on its own.
-func (p *plan) byChance(all pieces, n, repeats int) bool {
-	slots := p.compared(feature)
+// byChance reports whether the copies among the first rows are chance meetings of a few discrete
+// values: whether at least a third as many remain when each column is shuffled on its own.
+func (p *plan) byChance(all pieces, copies partition) bool {
+	const enoughRows, enoughRepeats = 50_000, 500
+	if n := min(enoughRows, len(copies)); n-copies[:n].count() >= enoughRepeats {
+		copies = copies[:n]
+	}
+	slots, n := p.compared(feature), len(copies)
+	repeats := n - copies.count()
 	random, starts := rand.New(rand.NewPCG(0, 0)), all.starts()
 	// Only the rows that are still alike after one column need a value from the next.
 	order, prints := singletons(n), make([]fingerprint, n)
@@ -86,9 +93,8 @@ func (p *plan) byChance(all pieces, n, repeats int) bool {
 			}
 		}
 	}
-	// Shuffling cannot part the values of a lone column, so its resolution must tell.
-	lone := p.slots[slots[0]]
-	return len(slots) > 1 || lone.width > 1 || lone.text || lone.categorical || coarse(all.column(slots[0]).Slice(0, n), repeats)
+	// Shuffling cannot part the values of a lone measurement, so the sizes of the groups must tell.
+	return !replicated(copies) || !slices.ContainsFunc(slots, func(i int) bool { return measured(all.column(i).Slice(0, n), n-repeats) })
 }
 
 // stillAlike keeps the fingerprints that occur more than once, and counts the repeats.
@@ -109,22 +115,26 @@ func stillAlike(prints []fingerprint) (alike []fingerprint, repeats int) {
 	return alike, repeats
 }
 
-// coarse reports whether the numbers of a column are rounded enough to repeat by chance, or repeat only in a few values.
-func coarse(c schemas.Column, repeats int) bool {
-	if c.Type == schemas.List {
-		c = unlisted(c)
+// replicated reports whether groups of one size are far commoner than chance allows. If rows are
+// drawn independently and fₖ groups have k rows, then k fₖ² ≤ (k + 1) fₖ₋₁ fₖ₊₁ on average (Good, 1953).
+func replicated(copies partition) bool {
+	f := map[int32]float64{}
+	for _, size := range copies.sizes() {
+		f[size]++
 	}
-	values, _ := c.Numbers()
-	values = slices.Sorted(slices.Values(values))
-	var gaps []float64
-	repeated := 0
-	for i := 1; i < len(values); i++ {
-		if gap := values[i] - values[i-1]; gap > 0 {
-			gaps = append(gaps, gap)
-		} else if !math.IsNaN(gap) && (i == 1 || values[i-2] < values[i]) {
-			repeated++
+	for k := range f {
+		if k > 1 && f[k] >= 20 && 10*float64(k)*f[k] >= float64(len(copies)) && float64(k)*f[k]*f[k] > 6*float64(k+1)*(f[k-1]+1)*(f[k+1]+1) {
+			return true
 		}
 	}
-	slices.Sort(gaps)
-	return len(gaps) < 20 || 20*repeated < repeats || gaps[len(gaps)/2] < 20*gaps[0]
+	return false
+}
+
+// measured reports whether a column holds fractions that tell most of some groups apart.
+func measured(c schemas.Column, groups int) bool {
+	if c.Lists.Cols == 1 {
+		c = unlisted(c)
+	}
+	values := slices.Compact(slices.Sorted(slices.Values(c.Floats)))
+	return 2*len(values) > groups && slices.ContainsFunc(values, func(v float64) bool { return v > math.Floor(v) })
 }

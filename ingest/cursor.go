@@ -31,6 +31,10 @@ type cursor struct {
 
 func (c *cursor) name() string { return c.sources[0].Name() }
 
+func (c *cursor) sameFile(other *cursor) bool {
+	return c == other || c.name() == other.name() && len(c.header.Fields) > 1 && slices.Equal(c.header.Fields, other.header.Fields)
+}
+
 // blame puts the source's name before an error, unless the error gives it.
 func (c *cursor) blame(err error) error {
 	if text := err.Error(); strings.HasPrefix(text, c.name()+" is ") || strings.HasPrefix(text, "cannot read "+c.name()) {
@@ -49,7 +53,8 @@ func (c *cursor) open(ctx context.Context) (err error) {
 
 // bind finds the slots among the fields of the current source, by name.
 func (c *cursor) bind(p *plan, planned bool) (err error) {
-	d := directoryOf(c.header)
+	d, features := directoryOf(c.header), p.with(feature)
+	slices.SortFunc(features, func(i, j int) int { return p.slots[i].field - p.slots[j].field })
 	c.fields, c.uses = make([]int, len(c.slots)), make([]Use, len(d.names))
 	for i, number := range c.slots {
 		s := p.slots[number]
@@ -57,7 +62,7 @@ func (c *cursor) bind(p *plan, planned bool) (err error) {
 			continue
 		}
 		if c.fields[i] = s.field; !planned && (s.role != joinKey || c.read > 0) && (s.role != kept || !p.applying || c.read > 0) {
-			if c.fields[i], err = c.locate(p, s, d); err != nil {
+			if c.fields[i], err = c.locate(p, s, d, features); err != nil {
 				return c.blame(err)
 			}
 		}
@@ -77,13 +82,14 @@ func (c *cursor) bind(p *plan, planned bool) (err error) {
 }
 
 // locate returns the field of a slot in a source other than the first, or −1 if it may be absent and is.
-func (c *cursor) locate(p *plan, s *slot, d *directory) (int, error) {
+func (c *cursor) locate(p *plan, s *slot, d *directory, features []int) (int, error) {
 	optional := s.role == identifier || c.test && c.fieldCount > 0 && (s.role == target || s.role == label || s.role == group || s.role == kept)
-	features, answers := p.with(feature), answerFields(c.header)
 	// Columns with no names, or with the same one, can only be matched by their places.
 	placed := c.header.Nameless && c.fieldCount > 0 && !s.apart
 	switch found := d.matches(s.Name); {
-	case placed && s.role == kept && p.applying:
+	case optional && s.apart && (c.header.Nameless || directoryOf(p.header).matches(s.Name) != nil):
+		return -1, nil // that name is a feature's
+	case placed && s.role == kept && p.applying && s.field < len(d.names):
 		return s.field, nil
 	case placed && len(d.names) == c.fieldCount:
 		return s.field, nil
@@ -98,8 +104,9 @@ func (c *cursor) locate(p *plan, s *slot, d *directory) (int, error) {
 		return found[0], nil
 	case optional:
 		return -1, nil
-	case len(answers) == 1 && (c.fieldCount == 0 || s.role == feature && s.List && len(features) == 1):
-		return answers[0], nil
+	}
+	if only := answerFields(c.header); len(only) == 1 && (c.fieldCount == 0 || s.role == feature && s.List && len(features) == 1) {
+		return only[0], nil
 	}
 	return 0, fmt.Errorf("it has no column %q, and files are matched by the names of their columns; %s", s.Name, suggest("columns", s.Name, d.names))
 }

@@ -36,3 +36,24 @@ func ExampleFromMatrix() {
 	fmt.Println(d.X.Data, d.Y.Data)
 	// Output: [0.6 0.8 0 1] [1 -1]
 }
+
+func ExampleApply() {
+	birds := schemas.Table{Columns: []schemas.Column{
+		schemas.Floats("length", []float64{10, 30}),
+		schemas.Texts("island", []string{"north", "south"}),
+		schemas.Floats("mass", []float64{3, 7}),
+	}}
+	d, err := ingest.Dataset(context.Background(), ingest.Of(ingest.FromTable("birds", birds)), ingest.Options{Target: []string{"mass"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	more := schemas.Table{Columns: []schemas.Column{schemas.Texts("island", []string{"south"}), schemas.Floats("length", []float64{50})}}
+	_, err = ingest.Apply(context.Background(), d.Prepared(), []ingest.Source{ingest.FromTable("more", more)}, nil, func(batch schemas.Dataset) error {
+		fmt.Println(batch.X.Row(0))
+		return nil
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Output: [3 0 1]
+}

@@ -118,7 +118,12 @@ func (b *builder) chooseLevels(slot int, column *schemas.FeatureColumn) error {
 		b.missingCategories += gaps
 	}
 	all, _ := levelsOf(c, nil)
-	return checkSpellings(s, all)
+	err := checkSpellings(s, all)
+	if err != nil && len(levels) > 50 { // in free text, one pair among so many hardly matters
+		b.step.Warnf("%v", err)
+		return nil
+	}
+	return err
 }
 
 // fitFills sets what replaces each missing value, and returns the training means.

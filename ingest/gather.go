@@ -125,7 +125,7 @@ func (g *gatherer) drain(ctx context.Context, s *stream, into *sample, next func
 
 // enough reports whether no later row could be kept. A table with its own test rows is read to the end.
 func (g *gatherer) enough(into *sample) bool {
-	return into.full() && !g.mixed
+	return into.full() && !g.mixed && (!g.ownY || g.one(trainWeight) < 0)
 }
 
 // admit asks for memory each time that the rows held and coming have grown by a tenth. b is the batch in hand.

@@ -66,14 +66,16 @@ func (p partition) count() (groups int) {
 	return groups
 }
 
-// largest returns the rows in the largest group.
-func (p partition) largest() int {
+// sizes returns the size of each group at its first row, and 0 at the others.
+func (p partition) sizes() []int32 {
 	sizes := make([]int32, len(p))
 	for i := range p {
 		sizes[p.root(int32(i))]++
 	}
-	return int(slices.Max(sizes))
+	return sizes
 }
+
+func (p partition) largest() int { return int(slices.Max(p.sizes())) }
 
 // usable reports whether the groups can be held out in turn: there are enough, and none has most of the rows.
 func (p partition) usable() bool { return p.count() >= fewestGroups && 2*p.largest() <= len(p) }
@@ -176,8 +178,8 @@ func (b *builder) groupByFeatures(ctx context.Context, g *grouping, d *schemas.D
 	}
 	switch counted := phrase.Count(repeats, "repeated row"); {
 	case g.copies == nil:
-	case repeats > 0 && b.byChance(b.pieces, g.trained, repeats):
-		if g.copies = nil; automatic {
+	case repeats > 0 && b.byChance(b.pieces, g.copies[:g.trained]):
+		if g.copies = nil; automatic && g.reasons == nil {
 			b.step.Sayf("%s not grouped, since chance gives about as many", counted)
 		}
 	case (!automatic || !g.add(g.copies, "as copies ("+counted+")")) && repeats > 0 && b.one(group) < 0:
@@ -189,7 +191,7 @@ func (b *builder) groupByFeatures(ctx context.Context, g *grouping, d *schemas.D
 		}
 	}
 	if automatic && len(b.blocks) > 0 {
-		near, err := nearCopies(ctx, d.X.View(0, 0, g.trained, d.X.Cols))
+		near, err := nearCopies(ctx, d.X.View(0, 0, g.trained, d.X.Cols), b.blocks)
 		if err != nil {
 			return err
 		}
@@ -203,7 +205,7 @@ func (b *builder) groupByFeatures(ctx context.Context, g *grouping, d *schemas.D
 
 // setGroups names each group by the id of its first row, and says how the rows were grouped.
 func (b *builder) setGroups(g *grouping, d *schemas.Dataset) {
-	if len(b.blocks) == 0 && len(g.reasons) == 0 && b.Group == "" {
+	if b.NoFeatures && len(g.reasons) == 0 && b.Group == "" {
 		return // only the kernel can tell which rows are copies
 	}
 	groups := g.partition[:g.trained].count()

@@ -47,8 +47,8 @@ func table(columns ...schemas.Column) Source { return FromTable("t", schemas.Tab
 // batched hands on a table some rows at a time, and counts them.
 type batched struct {
 	schemas.Table
-	size, read      int
-	arrays, untyped bool
+	size, read             int
+	arrays, untyped, bytes bool
 }
 
 func (b *batched) Name() string { return "t" }
@@ -56,7 +56,7 @@ func (b *batched) Header(context.Context) (Header, error) {
 	h := HeaderOf(b.Table)
 	h.Arrays = b.arrays
 	for i := range h.Fields {
-		h.Fields[i].Untyped = b.untyped
+		h.Fields[i].Untyped, h.Fields[i].Bytes = b.untyped, b.bytes
 	}
 	return h, nil
 }

@@ -48,7 +48,7 @@ func sharedKey(main, side Header, answers []int) (mainField, sideField int) {
 // lookUp has a side matched by a key, and reports whether there is one.
 func (s *stream) lookUp(p *plan, side *cursor) bool {
 	mainField, sideField := sharedKey(s.main.header, side.header, side.fields)
-	if mainField < 0 {
+	if mainField < 0 || side.sameFile(s.main) {
 		return false
 	}
 	l := &lookup{side: side, mainKey: len(p.slots), sideKey: len(p.slots) + 1}

@@ -33,7 +33,11 @@ func blocksOf(columns []schemas.FeatureColumn, slots []int) []block {
 func (p *plan) encode(ctx context.Context, raw pieces, blocks []block) (_ dense.Matrix, err error) {
 	blocks = slices.Clone(blocks)
 	for i := range blocks {
-		switch k, s := &blocks[i], p.slots[blocks[i].slot]; {
+		k, s := &blocks[i], p.slots[blocks[i].slot]
+		if !s.Sparse {
+			k.First = 0
+		}
+		switch {
 		case k.Coding == schemas.CodingOneHot:
 			c := raw.column(k.slot)
 			k.codes = codesOf(c, k.Levels)

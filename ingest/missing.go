@@ -30,7 +30,7 @@ func (p *plan) flaws(b rows) map[int]flaw {
 			switch f, ok := flaws[row]; {
 			case math.IsNaN(v) && p.tolerates(s, b, i, row):
 				p.incomplete = true
-			case !ok || math.IsNaN(f.value) && p.isAnswer(f.slot) && !p.isAnswer(i): // an unlabelled row must be sound otherwise
+			case !ok || b.testSource && math.IsNaN(f.value) && p.isAnswer(f.slot) && !p.isAnswer(i): // an unlabelled row must be sound otherwise
 				flaws[row] = flaw{i, v}
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // Near copies are a few rows that lie far closer to each other than to any other. Random projection trees
@@ -21,12 +22,12 @@ const (
 	leafRows  = 96
 	nearTrees = 6
 	// One region of about regionRows is searched first, and shows whether there is anything to find.
-	regionRows   = 1024
+	regionRows   = 512
 	mostNearRows = 500_000
 )
 
 // nearCopies groups the rows of x that are near copies, or returns nil if there are hardly more than chance gives.
-func nearCopies(ctx context.Context, x dense.Matrix) (partition, error) {
+func nearCopies(ctx context.Context, x dense.Matrix, blocks []block) (partition, error) {
 	if x.Rows < 20 || x.Rows > mostNearRows {
 		return nil, nil
 	}
@@ -37,18 +38,19 @@ func nearCopies(ctx context.Context, x dense.Matrix) (partition, error) {
 		region = [][]int32{low, high}[random.IntN(2)]
 	}
 	// In d dimensions chance gives a ratio below t with probability about tᵈ, so no more often than one from t to 2t.
-	var near, next int
-	for _, leaf := range leaves(x, region, random) {
-		nearest(x, leaf, func(_ int32, ratio float64, _ []int32) {
-			if ratio < nearRatio {
-				near++
-			} else {
-				next++
-			}
-		})
+	sample := dense.New(len(region), x.Cols)
+	for i, row := range region {
+		copy(sample.Row(i), x.Row(int(row)))
 	}
+	near, next := countNear(sample, random)
 	if near < 4 || 100*near < len(region) || near < 3*next+2*int(math.Sqrt(float64(near))) {
 		return nil, nil
+	}
+	// Rows that are close only for sharing a few categories are as close when each column is shuffled on its own.
+	if shuffleColumns(sample, blocks, random); x.Cols > 1 {
+		if byChance, _ := countNear(sample, random); 3*byChance >= near {
+			return nil, nil
+		}
 	}
 	groups := singletons(x.Rows)
 	var lock sync.Mutex
@@ -70,6 +72,32 @@ func nearCopies(ctx context.Context, x dense.Matrix) (partition, error) {
 		}
 	}
 	return groups, nil
+}
+
+// countNear counts the rows that have near copies, and those that would have at twice the ratio.
+func countNear(x dense.Matrix, random *rand.Rand) (near, next int) {
+	for _, leaf := range leaves(x, singletons(x.Rows), random) {
+		nearest(x, leaf, func(_ int32, ratio float64, _ []int32) {
+			if ratio < nearRatio {
+				near++
+			} else {
+				next++
+			}
+		})
+	}
+	return near, next
+}
+
+func shuffleColumns(x dense.Matrix, blocks []block, random *rand.Rand) {
+	for _, k := range blocks {
+		var order []int
+		for j := k.at; j < k.at+k.Width; j++ {
+			if order == nil || k.Coding != schemas.CodingOneHot {
+				order = random.Perm(x.Rows)
+			}
+			dense.Copy(x.View(0, j, x.Rows, 1), x.Take(order, []int{j}))
+		}
+	}
 }
 
 // halve reorders some rows of x, and parts them by a random plane near their median.

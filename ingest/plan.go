@@ -165,9 +165,8 @@ func (p *plan) addApart(side *cursor, r role, main *cursor) error {
 		err = fmt.Errorf("its columns are %s; choose with %s", listed(directoryOf(h).names, "and"), flag)
 	}
 	p.add(h, r, fields...)
-	sameFile := side == main || side.name() == main.name() && len(h.Fields) > 1 && slices.Equal(h.Fields, main.header.Fields)
 	for _, i := range p.with(r) {
-		p.slots[i].apart = !sameFile
+		p.slots[i].apart = !side.sameFile(main)
 	}
 	return err
 }

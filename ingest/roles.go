@@ -110,8 +110,8 @@ func (p *plan) addRest(d *directory, c choice) error {
 		if c.taken[i] != unused && !byName || dropped[i] {
 			continue
 		}
-		s := &slot{Field: f, role: feature, field: i, array: p.header.Arrays, named: named[i] || categorical[i], categorical: categorical[i] && !f.List}
-		s.Bytes = s.Bytes && !p.passing
+		s := &slot{Field: f, role: feature, field: i, array: p.header.Arrays, named: named[i] || categorical[i], categorical: categorical[i] && (!f.List || f.Untyped)}
+		s.Bytes, s.List = s.Bytes && !p.passing, s.List && !s.categorical
 		p.slots = append(p.slots, s)
 		if reason := cmp.Or(f.Aside, p.amongAnswers(f)); !s.named && reason != "" {
 			p.leaveOut(s, reason)

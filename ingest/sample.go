@@ -68,7 +68,7 @@ func (p *plan) chooseSampling(first pieces, total int64) {
 	}
 	// Rows that meet by chance are drawn one by one, or whole categories would be lost.
 	copies := p.copies(first)
-	p.sampleCopies = copies == nil || 100*copies.largest() <= max(len(copies), 1000) && !p.byChance(first, len(copies), len(copies)-copies.count())
+	p.sampleCopies = copies == nil || 100*copies.largest() <= max(len(copies), 1000) && !p.byChance(first, copies)
 }
 
 func (p *plan) sampleKeys(b rows) (keys sampleKeys) {

@@ -14,9 +14,9 @@ import (
 type ingestCmd struct{ ingestFlags }
 
 func (*ingestCmd) Help() string {
-	return `Reads CSV and its relatives, JSON lines, xlsx, Parquet, Arrow, npy, npz, IDX, CIFAR or LIBSVM, plain or compressed. Writes a dataset: a row for each point, with its features in x and what is to be predicted in y.
+	return `Reads CSV and its relatives, JSON lines, ARFF, xlsx, Parquet, Arrow, npy, npz, IDX, CIFAR or LIBSVM, plain or compressed. Writes a dataset: a row for each point, with its features in x and what is to be predicted in y.
 
-Text features are one-hot. Identifiers and dates are left out, with a warning. A dataset table passes through unscaled unless asked.
+Text features are one-hot, and missing values are filled. Identifiers and dates are left out, with a warning. Copies, and rows that share an identifier, are grouped. A dataset table passes through unscaled unless asked.
 
 The time is in proportion to the rows read, and the memory to the rows kept: about 16 bytes a number.
 
