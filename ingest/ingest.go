@@ -102,7 +102,9 @@ func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*buil
 		if err := g.readTest(ctx, s, count); err != nil {
 			return nil, err
 		}
-		count += s.main.read
+		if g.test.offered > 0 { // unlabelled rows are numbered after the others
+			count += s.main.read
+		}
 	}
 	if b.numbered = count; g.train.full() && train.total() == 0 {
 		b.numbered = -1
