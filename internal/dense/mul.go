@@ -41,6 +41,11 @@ func MulLower(c Matrix, alpha float64, a, b Operand, beta float64) {
 	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta, tile: simd.Tile, lower: true}.run()
 }
 
+// MulPaired is Mul in single precision, on the entries of simd.PairedTile.
+func MulPaired(c Matrix, alpha float64, a, b Operand, beta float64) {
+	product{c: c, a: a.factor(), b: b.factor(), alpha: alpha, beta: beta, tile: simd.PairedTile}.run()
+}
+
 // MulWithSquares sets c = ab and d = alpha·e(b∘b), with each entry of b squared, in one pass over b.
 // c has some rows, and d may have none.
 func MulWithSquares(c, a, d Matrix, alpha float64, e, b Matrix) {

@@ -21,7 +21,9 @@ const bandStride = 3 * width
 
 func newBand(n int) band { return band{n, dense.New(n+width+2, bandStride+1).Data} }
 
-func (b band) clone() band { return band{b.n, dense.Wrap(b.n+width+2, bandStride+1, b.data).Clone().Data} }
+func (b band) clone() band {
+	return band{b.n, dense.Wrap(b.n+width+2, bandStride+1, b.data).Clone().Data}
+}
 
 // from returns the entries from (i, j) on.
 func (b band) from(i, j int) []float64 { return b.data[width+i*bandStride+j:] }
@@ -155,4 +157,3 @@ func (r *reducer) update(from int) {
 		},
 	)
 }
-

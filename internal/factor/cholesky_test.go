@@ -14,6 +14,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/dense/densetest"
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/simd"
 )
 
 // graded returns a matrix whose eigenvalues fall evenly, in logarithm, from top to bottom.
@@ -126,7 +127,7 @@ func TestInversesAgainstGonum(t *testing.T) {
 			t.Fatal(err)
 		}
 		others := densetest.Random(t, rng, i%3*13, n)
-		got, err := r.Inverses(t.Context(), shifts, others)
+		got, err := r.inverses(t.Context(), shifts, others.Clone(), false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -153,14 +154,38 @@ func TestInversesAgainstGonum(t *testing.T) {
 	}
 }
 
+func TestSinglePrecisionIsUsedOnlyWhereItKeepsSixDigits(t *testing.T) {
+	if simd.PairedTile(1) == nil {
+		t.Skip("this path has no product in single precision")
+	}
+	rng := rand.New(rand.NewPCG(10, 0))
+	r, err := Reduce(t.Context(), graded(t, rng, leastSingleRows+1, 1, 1e-8), dense.Matrix{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shifts := []float64{leastSingleEigenvalue * r.scale, 10}
+	if !r.singleSuffices(t.Context(), shifts) || r.singleSuffices(t.Context(), []float64{1, 1e-6}) {
+		t.Error("single precision is for the larger shifts alone")
+	}
+	logarithms := func(single bool) dense.Matrix {
+		got, err := r.inverses(t.Context(), shifts, dense.Matrix{}, single)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return densetest.Fill(got.Diagonal, func(i, j int) float64 { return math.Log(got.Diagonal.At(i, j)) })
+	}
+	densetest.Near(t, "the diagonal", logarithms(true), logarithms(false), 1e-6)
+	densetest.SameOnAnyThreads(t, "the diagonal", func() dense.Matrix { return logarithms(true) })
+}
+
 // calls runs each factorisation on a copy of a.
 func calls(a dense.Matrix) map[string]func(context.Context) error {
 	return map[string]func(context.Context) error{
-		"Cholesky":         func(ctx context.Context) error { return Cholesky(ctx, a.Clone()) },
-		"CholeskyInverse":  func(ctx context.Context) error { return CholeskyInverse(ctx, a.Clone()) },
-		"Eigen":            func(ctx context.Context) error { _, _, err := Eigen(ctx, a.Clone()); return err },
-		"Project":          func(ctx context.Context) error { _, _, err := Project(ctx, a.Clone(), dense.Matrix{}); return err },
-		"Reduce": func(ctx context.Context) error { _, err := Reduce(ctx, a.Clone(), dense.Matrix{}); return err },
+		"Cholesky":        func(ctx context.Context) error { return Cholesky(ctx, a.Clone()) },
+		"CholeskyInverse": func(ctx context.Context) error { return CholeskyInverse(ctx, a.Clone()) },
+		"Eigen":           func(ctx context.Context) error { _, _, err := Eigen(ctx, a.Clone()); return err },
+		"Project":         func(ctx context.Context) error { _, _, err := Project(ctx, a.Clone(), dense.Matrix{}); return err },
+		"Reduce":          func(ctx context.Context) error { _, err := Reduce(ctx, a.Clone(), dense.Matrix{}); return err },
 	}
 }
 

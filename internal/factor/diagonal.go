@@ -1,6 +1,7 @@
 package factor
 
 import (
+	"cmp"
 	"context"
 
 	"gonum.org/v1/gonum/floats"
@@ -20,61 +21,92 @@ type Inverses struct {
 
 const (
 	shiftsAtOnce = 8   // their factors stay in the last cache while Q goes by
-	stripsAtOnce = 2   // tiles' widths of Qᵀ that a thread takes together
-	rowsAtOnce   = 480 // and its rows
+	stripsAtOnce = 2   // tiles' widths of points that a thread takes together
+	rowsAtOnce   = 480 // and rows of L
 )
 
-// Inverses returns the diagonal of (A + μI)⁻¹ and its product with the targets. With B + μI = LLᵀ, that
-// diagonal is the squared column norms of L⁻¹Qᵀ: 4n³/3 flops to form Q, and about 110n² for each shift.
-// others, which may be empty, has further rows as long as A's.
+// Inverses returns the diagonal of (A + μI)⁻¹ and its product with the targets. With B + μI = LLᵀ, that diagonal
+// is the squared column norms of L⁻¹Qᵀ, about 110n² flops for each shift. For a large matrix an entry is good to
+// six or seven digits: see basis. others, which may be empty, has further rows as long as A's, and is overwritten.
 func (r *Reduction) Inverses(ctx context.Context, shifts []float64, others dense.Matrix) (Inverses, error) {
-	n, count, report := r.band.n, r.targets.Rows, phase(ctx, "leave-one-out fits", r.band.n)
-	forming := share(n, n+84*len(shifts))
-	points := n + others.Rows
-	basis := dense.New(n, points)
-	err := formBasis(basis.View(0, 0, n, n), r.reflections, report.part(0, forming))
-	if err == nil && others.Rows > 0 {
-		err = dense.MulThen(ctx, basis.View(0, n, n, others.Rows), basis.View(0, 0, n, n), others.T(), nil)
+	return r.inverses(ctx, shifts, others, r.singleSuffices(ctx, shifts))
+}
+
+func (r *Reduction) inverses(ctx context.Context, shifts []float64, others dense.Matrix, single bool) (out Inverses, err error) {
+	n, report := r.band.n, phase(ctx, "leave-one-out fits", r.band.n)
+	points, forming := n+others.Rows, share(n, n+160*len(shifts))
+	out = Inverses{Diagonal: dense.New(len(shifts), points), Solution: dense.New(len(shifts)*r.targets.Rows, points)}
+	solutions := out.Solution.View(0, 0, out.Solution.Rows, n)
+	if out.Definite, err = r.solveBand(ctx, solutions, shifts, r.targets); err != nil {
+		return Inverses{}, err
 	}
+	if others.Rows > 0 {
+		if err := applyBandReflections(others, r.reflections, true, func(float64) error { return ctx.Err() }); err != nil {
+			return Inverses{}, err
+		}
+		dense.Mul(out.Solution.View(0, n, solutions.Rows, others.Rows), 1, solutions, others.T(), 0)
+	}
+
+	size := width * min(5, 1+n/768)
+	q, scratch := newBasis(n, size, single), dense.New(solutions.Rows, size)
+	err = eachReflectionBlock(r.reflections, size, false, func(b reflectionBlock) error {
+		parallel.Do(
+			func() { q.reflect(b) },
+			func() {
+				reflectRows(solutions.View(0, b.from, solutions.Rows, n-b.from), b.v, b.u, scratch.View(0, 0, scratch.Rows, b.v.Rows))
+			})
+		return report.part(0, forming)(cube(n+width-b.from, n))
+	})
 	if err != nil {
 		return Inverses{}, err
 	}
-	out := Inverses{Diagonal: dense.New(len(shifts), points), Solution: dense.New(len(shifts)*count, points)}
-	solutions, steps := dense.New(out.Solution.Rows, n), make([]dense.Matrix, min(shiftsAtOnce, len(shifts)))
+	return out, r.quadraticForms(ctx, out.Diagonal, shifts, report.part(forming, 1), func(dst []float64, point, from int) {
+		if point < n {
+			q.read(dst, point, from)
+		} else {
+			copy(dst, others.Row(point - n)[from:])
+		}
+	})
+}
+
+// vectorReader sets dst to the entries of a point's vector from the given one on.
+type vectorReader func(dst []float64, point, from int)
+
+// quadraticForms sets forms to xᵀ(B + μI)⁻¹x, with a row for each shift μ and a column for each point's x.
+func (r *Reduction) quadraticForms(ctx context.Context, forms dense.Matrix, shifts []float64, report reporter, read vectorReader) error {
+	steps := make([]dense.Matrix, min(shiftsAtOnce, len(shifts)))
 	for s := range steps {
 		steps[s] = dense.New(r.paddedRows(), width+simd.TileRows)
 	}
 	for first := 0; first < len(shifts); first += shiftsAtOnce {
 		batch := min(shiftsAtOnce, len(shifts)-first)
-		definite, err := r.solveBand(ctx, solutions.View(first*count, 0, batch*count, n), shifts[first:][:batch], r.targets,
-			func(s int, l bandFactor) { l.steps(steps[s]) })
-		if err != nil {
-			return Inverses{}, err
+		if _, err := r.eachFactor(ctx, shifts[first:][:batch], func(s int, l bandFactor, definite bool) {
+			if steps[s].Clear(); definite {
+				l.steps(steps[s])
+			}
+		}); err != nil {
+			return err
 		}
 		cols := stripsAtOnce * simd.TileCols
-		err = parallel.Try(ctx, (points+cols-1)/cols, func(part int) error {
-			from, size := part*cols, min(cols, points-part*cols)
-			solvedNorms(out.Diagonal.View(first, from, batch, size), steps, definite, basis.View(0, from, n, size))
+		err := parallel.Try(ctx, (forms.Cols+cols-1)/cols, func(part int) error {
+			point := part * cols
+			solvedNorms(forms.View(first, point, batch, min(cols, forms.Cols-point)), steps, r.band.n,
+				func(dst []float64, i, from int) { read(dst, point+i, from) })
 			return nil
 		})
-		if err == nil {
-			err = report.part(forming, 1)(share(first+batch, len(shifts)))
+		if err := cmp.Or(err, report(share(first+batch, len(shifts)))); err != nil {
+			return err
 		}
-		if err != nil {
-			return Inverses{}, err
-		}
-		out.Definite = append(out.Definite, definite...)
 	}
-	return out, dense.MulThen(ctx, out.Solution, solutions, basis, nil)
+	return nil
 }
 
-// steps writes forward substitution as products. A tile's height of rows of L is [C D], with D a
+// steps writes forward substitution as products, over zeros. A tile's height of rows of L is [C D], with D a
 // triangle, and those rows of z = L⁻¹x are [−D⁻¹C D⁻¹] times the width rows of z above them and their own of x.
 func (l bandFactor) steps(into dense.Matrix) {
 	for i := range into.Rows {
 		k := i % simd.TileRows
 		first, row := i-k, into.Row(i)
-		clear(row)
 		for j := i - width; j < first; j++ {
 			row[j-first+width] = -l.from(i, j)[0]
 		}
@@ -88,33 +120,38 @@ func (l bandFactor) steps(into dense.Matrix) {
 
 var spareWindows dense.Spare
 
-// solvedNorms sets each row of norms to the squared column norms of L⁻¹x, given the steps of that row's L if it is definite.
-func solvedNorms(norms dense.Matrix, steps []dense.Matrix, definite []bool, x dense.Matrix) {
+// solvedNorms sets each row of norms to ‖L⁻¹x‖² for each point's x of n entries, given the steps of that row's L.
+func solvedNorms(norms dense.Matrix, steps []dense.Matrix, n int, read vectorReader) {
 	const carried = width + 8 // rows: the last of z so far, and the sums of squares
 	across, height := simd.TileCols, simd.TileRows
-	strips := (x.Cols + across - 1) / across
-	room, release := spareWindows.Zeros(1, (height+width+rowsAtOnce+strips*(rowsAtOnce+norms.Rows*carried))*across)
+	strips := (norms.Cols + across - 1) / across
+	room, release := spareWindows.Zeros(1, (height+width+2*rowsAtOnce+strips*(rowsAtOnce+norms.Rows*carried))*across)
 	defer release()
 	cut := func(rows int) (part []float64) {
 		part, room.Data = room.Data[:rows*across], room.Data[rows*across:]
 		return part
 	}
 	zeros, z, packed, states := cut(height), cut(width+rowsAtOnce), cut(strips*rowsAtOnce), cut(strips*norms.Rows*carried)
+	vectors := dense.Wrap(across, rowsAtOnce, cut(rowsAtOnce))
 	state := func(s, strip int) (window, sums []float64) {
 		own := states[(s*strips+strip)*carried*across:]
 		return own[:width*across], own[width*across:][:height*across]
 	}
 	tile := simd.Tile(across)
-	for first := 0; first < x.Rows; first += rowsAtOnce {
-		rows := min(rowsAtOnce, x.Rows-first)
+	for first := 0; first < n; first += rowsAtOnce {
+		rows := min(rowsAtOnce, n-first)
 		if rows < rowsAtOnce {
 			clear(packed)
 		}
 		for strip := range strips {
-			simd.CopyBlock(packed[strip*rowsAtOnce*across:], across, x.Data[first*x.Stride+strip*across:], x.Stride, rows, min(across, x.Cols-strip*across))
+			points := min(across, norms.Cols-strip*across)
+			for i := range points {
+				read(vectors.Row(i)[:rows], strip*across+i, first)
+			}
+			simd.Transpose(packed[strip*rowsAtOnce*across:], across, vectors.Data, vectors.Stride, points, rows)
 		}
 		for s := range norms.Rows {
-			for strip := 0; strip < strips && definite[s]; strip++ {
+			for strip := range strips {
 				window, sums := state(s, strip)
 				copy(z, window)
 				for i, l := 0, steps[s]; i < rows; i += height {
@@ -130,7 +167,7 @@ func solvedNorms(norms dense.Matrix, steps []dense.Matrix, definite []bool, x de
 	for s := range norms.Rows {
 		for strip := range strips {
 			_, sums := state(s, strip)
-			part := norms.Row(s)[strip*across : min(x.Cols, (strip+1)*across)]
+			part := norms.Row(s)[strip*across : min(norms.Cols, (strip+1)*across)]
 			for i := range height {
 				floats.Add(part, sums[i*across:][:len(part)])
 			}

@@ -69,26 +69,3 @@ func applyBandReflections(x, a dense.Matrix, forward bool, report reporter) erro
 		return nil
 	})
 }
-
-// formBasis turns x, a matrix of zeros, into the Qᵀ of reduceToBand. It is applyBandReflections on the identity,
-// in 4n³/3 flops and not 2n³: before each block, x is still the identity outside the corner that the later blocks filled.
-func formBasis(x, a dense.Matrix, report reporter) error {
-	n, size := a.Rows, width*min(5, 1+a.Rows/768)
-	scratch := dense.New(n, size)
-	for i := range min(width, n) {
-		x.Set(i, i, 1)
-	}
-	filled := 0
-	return eachReflectionBlock(a, size, false, func(b reflectionBlock) error {
-		m, rank := n-b.from, b.v.Rows
-		added, dots := m-filled, scratch.View(0, 0, m, rank)
-		dense.Transpose(dots.View(0, 0, added, rank), b.v.View(0, 0, rank, added))
-		dense.Mul(dots.View(added, 0, filled, rank), 1, x.View(n-filled, n-filled, filled, filled), b.v.View(0, added, rank, filled).T(), 0)
-		dense.Mul(x.View(b.from, b.from, m, m), -1, dots, b.u, 1)
-		for i := b.from; i < n-filled; i++ {
-			x.Row(i)[i]++
-		}
-		filled = m
-		return report(cube(m+width, n))
-	})
-}

@@ -23,31 +23,38 @@ func (r *Reduction) Solve(ctx context.Context, x dense.Matrix, shifts []float64,
 	if err := applyBandReflections(targets, r.reflections, true, cancelled); err != nil {
 		return nil, err
 	}
-	if definite, err = r.solveBand(ctx, x, shifts, targets, func(int, bandFactor) {}); err != nil {
+	if definite, err = r.solveBand(ctx, x, shifts, targets); err != nil {
 		return nil, err
 	}
 	return definite, applyBandReflections(x, r.reflections, false, cancelled)
 }
 
-// solveBand is Solve in the band's basis, with the targets in rows. It shows visit the factor for each shift that has one.
-func (r *Reduction) solveBand(ctx context.Context, x dense.Matrix, shifts []float64, targets dense.Matrix, visit func(s int, l bandFactor)) (definite []bool, err error) {
+// solveBand is Solve in the band's basis, with the targets in rows.
+func (r *Reduction) solveBand(ctx context.Context, x dense.Matrix, shifts []float64, targets dense.Matrix) (definite []bool, err error) {
 	n, count, padded := r.band.n, targets.Rows, r.paddedRows()
-	definite = make([]bool, len(shifts))
-	return definite, parallel.Try(ctx, len(shifts), func(s int) error {
-		room, release := spareFactors.Borrow(1, (width+padded)*factorStride)
-		defer release()
+	return r.eachFactor(ctx, shifts, func(s int, l bandFactor, definite bool) {
+		if !definite {
+			x.View(s*count, 0, count, n).Clear()
+			return
+		}
 		packed, release := spareSides.Borrow(1, padded*simd.TileCols)
 		defer release()
-		l := bandFactor(dense.Wrap(width+padded, factorStride, room.Data))
-		if definite[s] = r.factorBand(shifts[s], l); !definite[s] {
-			x.View(s*count, 0, count, n).Clear()
-			return nil
-		}
 		for c := 0; c < count; c += simd.TileCols {
 			sides := x.View(s*count+c, 0, min(simd.TileCols, count-c), n)
 			l.solve(sides, targets.View(c, 0, sides.Rows, n), dense.Wrap(padded, simd.TileCols, packed.Data))
 		}
-		visit(s, l)
+	})
+}
+
+// eachFactor shows visit, from many goroutines, the factor of the band plus each shift, and whether it has one.
+func (r *Reduction) eachFactor(ctx context.Context, shifts []float64, visit func(s int, l bandFactor, definite bool)) (definite []bool, err error) {
+	rows, definite := width+r.paddedRows(), make([]bool, len(shifts))
+	return definite, parallel.Try(ctx, len(shifts), func(s int) error {
+		room, release := spareFactors.Borrow(1, rows*factorStride)
+		defer release()
+		l := bandFactor(dense.Wrap(rows, factorStride, room.Data))
+		definite[s] = r.factorBand(shifts[s], l)
+		visit(s, l, definite[s])
 		return nil
 	})
 }

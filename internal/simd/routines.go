@@ -19,6 +19,7 @@ type routines struct {
 	// The rest are nil on a path that builds them from those above.
 	copyBlock, transpose func(dst *float64, dstRow int, src *float64, srcRow, rows, cols int) // multiples of four
 
+	pairedTiles [3]TileFunc
 	prefetch    func(x []float64)
 	substitute  func(l *float64, lRow, lStep int, x *float64)
 	combineRows func(dst, x, a *float64, aRow, rows int)

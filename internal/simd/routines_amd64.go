@@ -23,7 +23,8 @@ func routinesFor(p Path) routines {
 			tiles: [3]TileFunc{tile1AVX512, tile2AVX512, tile3AVX512},
 			dot:   dotAVX512, axpy: axpyAVX512, scale: scaleAVX512, addSquaredGaps: addSquaredGapsAVX512, overtake: overtakeAVX512,
 			poleSums: poleSumsAVX512, poleTerms: poleTermsAVX512, rootRatios: rootRatiosAVX512, shares: sharesAVX512,
-			substitute: substituteAVX512, reflect: reflectAVX512,
+			pairedTiles: [3]TileFunc{pairedTile1AVX512, pairedTile2AVX512, pairedTile3AVX512},
+			substitute:  substituteAVX512, reflect: reflectAVX512,
 			combineRows: combineRowsAVX512, dotRows: dotRowsAVX512, rankTwo: rankTwoAVX512,
 			copyBlock: copyBlockAVX2, transpose: transposeAVX2, prefetch: prefetchAVX2,
 		}
@@ -33,7 +34,8 @@ func routinesFor(p Path) routines {
 			tiles: [3]TileFunc{tile1AVX2, tile2AVX2, tile3AVX2},
 			dot:   dotAVX2, axpy: axpyAVX2, scale: scaleAVX2, addSquaredGaps: addSquaredGapsAVX2, overtake: overtakeAVX2,
 			poleSums: poleSumsAVX2, poleTerms: poleTermsAVX2, rootRatios: rootRatiosAVX2, shares: sharesAVX2,
-			substitute: substituteAVX2, reflect: reflectAVX2,
+			pairedTiles: [3]TileFunc{pairedTile1AVX2, pairedTile2AVX2, pairedTile3AVX2},
+			substitute:  substituteAVX2, reflect: reflectAVX2,
 			combineRows: combineRowsAVX2, dotRows: dotRowsAVX2, rankTwo: rankTwoAVX2,
 			copyBlock: copyBlockAVX2, transpose: transposeAVX2, prefetch: prefetchAVX2,
 		}

@@ -23,6 +23,10 @@ type TileFunc = func(k int, a *float64, aRow, aStep, aNext int, b *float64, bSte
 // whole number of vectors wide.
 func Tile(cols int) TileFunc { return active.tiles[(cols-1)/active.lanes] }
 
+// PairedTile is Tile in single precision, or nil on a path where that is no quicker. Each entry
+// of b and of c holds the singles of two neighbouring columns, and each of a holds one single, first.
+func PairedTile(cols int) TileFunc { return active.pairedTiles[(cols-1)/active.lanes] }
+
 // Substitute sets x = L⁻¹x for one packed tile x, where L is lower triangular
 // with entries l[i·lRow + j·lStep]. It checks no bounds on l.
 func Substitute(l *float64, lRow, lStep int, x []float64) {

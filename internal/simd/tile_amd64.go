@@ -8,19 +8,37 @@ package simd
 func tile1AVX2(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
 
 //go:noescape
+func pairedTile1AVX2(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
+
+//go:noescape
 func tile2AVX2(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
+
+//go:noescape
+func pairedTile2AVX2(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
 
 //go:noescape
 func tile3AVX2(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
 
 //go:noescape
+func pairedTile3AVX2(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
+
+//go:noescape
 func tile1AVX512(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
+
+//go:noescape
+func pairedTile1AVX512(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
 
 //go:noescape
 func tile2AVX512(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
 
 //go:noescape
+func pairedTile2AVX512(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
+
+//go:noescape
 func tile3AVX512(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
+
+//go:noescape
+func pairedTile3AVX512(k int, a *float64, aRow int, aStep int, aNext int, b *float64, bStep int, c *float64, cRow int, alpha float64, beta float64)
 
 //go:noescape
 func substituteAVX2(l *float64, lRow int, lStep int, x *float64)

@@ -14,15 +14,64 @@ import (
 func main() {
 	isa.Generate(func(s isa.Set) {
 		for width := 1; width <= 3; width++ {
-			tile(s, width)
+			tile(s, double, width)
+			tile(s, paired, width)
 		}
 	}, substitute)
 }
 
+// precision is a tile's arithmetic: on doubles, or on the pairs of singles in their place.
+type precision struct {
+	name          string
+	single        bool
+	multiply, add func(...Op)
+}
+
+var (
+	double = precision{"tile", false, VMULPD, VFMADD231PD}
+	paired = precision{"pairedTile", true, VMULPS, VFMADD231PS}
+)
+
+// entry returns a new register with the entry of a at m in every lane.
+func (p precision) entry(s isa.Set, m Op) reg.VecVirtual {
+	if !p.single {
+		return s.Broadcast(m)
+	}
+	v := s.Vector()
+	VBROADCASTSS(m, v)
+	return v
+}
+
+// scalar is entry for a float64 parameter.
+func (p precision) scalar(s isa.Set, name string) reg.VecVirtual {
+	if !p.single {
+		return s.Broadcast(isa.Scalar(name))
+	}
+	v := s.Zeros(1)[0]
+	VCVTSD2SS(isa.Scalar(name), v.AsX(), v.AsX())
+	VBROADCASTSS(v.AsX(), v)
+	return v
+}
+
+// flush has singles too small to be normal, which are slow, count as zero until restore.
+func (p precision) flush() (restore func()) {
+	if !p.single {
+		return func() {}
+	}
+	const subnormalsAreZero = 0x8040
+	saved := AllocLocal(8)
+	VSTMXCSR(saved)
+	VSTMXCSR(saved.Offset(4))
+	ORL(U32(subnormalsAreZero), saved.Offset(4))
+	VLDMXCSR(saved.Offset(4))
+	return func() { VLDMXCSR(saved) }
+}
+
 // tile writes the routine for s.Rows rows of width vectors.
-func tile(s isa.Set, width int) {
-	s.Function(fmt.Sprint("tile", width),
+func tile(s isa.Set, p precision, width int) {
+	s.Function(fmt.Sprint(p.name, width),
 		"func(k int, a *float64, aRow, aStep, aNext int, b *float64, bStep int, c *float64, cRow int, alpha, beta float64)")
+	restore := p.flush()
 	c, cRow := isa.Word("c"), isa.Bytes("cRow")
 	sums := make([][]reg.VecVirtual, s.Rows)
 	ahead := isa.Copy(c)
@@ -34,20 +83,21 @@ func tile(s isa.Set, width int) {
 		PREFETCHT0(s.At(ahead, width).Offset(-8))
 		ADDQ(cRow, ahead)
 	}
-	accumulate(s, sums)
+	accumulate(s, p, sums)
 
-	alpha, beta := s.Broadcast(isa.Scalar("alpha")), s.Broadcast(isa.Scalar("beta"))
+	alpha, beta := p.scalar(s, "alpha"), p.scalar(s, "beta")
 	store := func(add bool) {
 		for _, row := range sums {
 			for j, sum := range row {
-				VMULPD(alpha, sum, sum)
+				p.multiply(alpha, sum, sum)
 				if add {
-					VFMADD231PD(s.At(c, j), beta, sum)
+					p.add(s.At(c, j), beta, sum)
 				}
 				VMOVUPD(sum, s.At(c, j))
 			}
 			ADDQ(cRow, c)
 		}
+		restore()
 		isa.Return()
 	}
 	bits := GP64()
@@ -60,7 +110,7 @@ func tile(s isa.Set, width int) {
 }
 
 // accumulate adds the k outer products of a column of a and a row of b.
-func accumulate(s isa.Set, sums [][]reg.VecVirtual) {
+func accumulate(s isa.Set, p precision, sums [][]reg.VecVirtual) {
 	k, a, b := isa.Word("k"), isa.Word("a"), isa.Word("b")
 	aRow, aStep, bStep := isa.Bytes("aRow"), isa.Bytes("aStep"), isa.Bytes("bStep")
 	multiple := func(of reg.Register, scale uint8) reg.Register {
@@ -82,9 +132,9 @@ func accumulate(s isa.Set, sums [][]reg.VecVirtual) {
 			row[j] = s.Load(s.At(b, j))
 		}
 		for i := range sums {
-			entry := s.Broadcast(column[i])
+			entry := p.entry(s, column[i])
 			for j := range row {
-				VFMADD231PD(row[j], entry, sums[i][j])
+				p.add(row[j], entry, sums[i][j])
 			}
 		}
 		ADDQ(aStep, a)
