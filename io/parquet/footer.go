@@ -13,6 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // openParquet reads a Parquet file's footer.
@@ -98,11 +100,11 @@ func parquetField(stored *pqarrow.SchemaField, footer *metadata.FileMetaData) Fi
 func (s *Scanner) rowGroup(columns *pqarrow.FileReader, index int) group {
 	reader := columns.ParquetReader()
 	stored := reader.MetaData().RowGroups[index]
+	codecOf := func(leaf int) compress.Compression { return compress.Compression(stored.Columns[leaf].MetaData.Codec) }
 	arrays := func(field int) (*arrayCursor, error) {
 		leaf := leafOf(&columns.Manifest.Fields[field]).ColIndex
-		codec := compress.Compression(stored.Columns[leaf].MetaData.Codec)
-		if _, err := compress.GetCodec(codec); err != nil {
-			return nil, fmt.Errorf("it is compressed with the %s codec, which krr cannot read; write the file again with Snappy or Zstandard", codec)
+		if _, err := compress.GetCodec(codecOf(leaf)); err != nil {
+			return nil, fmt.Errorf("it is compressed with the %s codec, which krr cannot read; write the file again with Snappy or Zstandard", codecOf(leaf))
 		}
 		column, err := columns.GetFieldReader(context.Background(), field, map[int]bool{leaf: true}, []int{index})
 		if err != nil {
@@ -111,7 +113,7 @@ func (s *Scanner) rowGroup(columns *pqarrow.FileReader, index int) group {
 		return &arrayCursor{memory: s.memory, release: column.Release, next: func(rows int) (arrow.Array, error) {
 			chunks, err := column.NextBatch(int64(rows))
 			if err != nil {
-				return nil, fmt.Errorf("%s pages: %w", codec, err)
+				return nil, pageError(codecOf(leaf), err)
 			}
 			defer chunks.Release()
 			if len(chunks.Chunks()) != 1 {
@@ -125,14 +127,19 @@ func (s *Scanner) rowGroup(columns *pqarrow.FileReader, index int) group {
 		leaf := leafOf(&columns.Manifest.Fields[field])
 		start := matrixCursors[leaf.Field.Type.ID()]
 		// A null row has one level, so no row is null if there are so many.
-		if start == nil || width < 2 || leaf.LevelInfo.RepLevel != 1 || stored.Columns[leaf.ColIndex].MetaData.NumValues != stored.NumRows*int64(width) {
+		full := width > 1 && leaf.LevelInfo.RepLevel == 1 && stored.Columns[leaf.ColIndex].MetaData.NumValues == stored.NumRows*int64(width)
+		if start == nil || !full && s.Fields[field].Type != schemas.Float {
 			return nil, nil
 		}
 		chunk, err := reader.RowGroup(index).Column(leaf.ColIndex)
 		if err != nil {
-			return nil, undecodable(err)
+			return arrays(field) // which says why
 		}
-		return start(chunk), nil
+		return start(chunk, codecOf(leaf.ColIndex)), nil
 	}
 	return group{rows: int(stored.NumRows), arrays: arrays, matrix: matrix}
+}
+
+func pageError(codec compress.Compression, err error) error {
+	return fmt.Errorf("%s pages: %w", codec, err)
 }

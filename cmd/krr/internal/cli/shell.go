@@ -72,9 +72,9 @@ func (s *shell) admit(need job.Need) error {
 	return nil
 }
 
-// limitGarbage holds garbage to 32 MB or a tenth of a stage's need. By default it grows as
+// limitGarbage holds garbage to 12 MB or a tenth of a stage's need. By default it grows as
 // large as what is live, which here is whole matrices, and no estimate would hold.
-func limitGarbage(need float64) { debug.SetGCPercent(int(min(max(100*32e6/need, 10), 200))) }
+func limitGarbage(need float64) { debug.SetGCPercent(int(min(max(100*12e6/need, 10), 200))) }
 
 // conclude writes the estimate of a command that was stopped for one, and passes other errors on.
 func (s *shell) conclude(err error) error {
