@@ -1,13 +1,20 @@
 package schemas
 
-// Setting is the size and ridge that a row belongs to.
+// Setting is one point on a learning curve.
 type Setting struct {
 	Samples int     `krr:"samples"`
 	Ridge   float64 `krr:"ridge"`
+	Noise   float64 // the variance added to each output of each training label
 }
 
 // Part is the error on a point, or on a group of points.
 type Part struct {
+	// These come from real fits, as in [Forecast]. ErrorShare is the part's share of the squared error on new data.
+	ErrorShare float64 `krr:"error_share,optional"`
+	Metric     *string `krr:"metric,optional"`
+	Score      float64 `krr:"score,optional"`
+	Baseline   float64 `krr:"baseline,optional"`
+	Estimate   float64 `krr:"estimate,optional"`
 	// Share is the part's weight in the test measure.
 	Share float64 `krr:"share"`
 	// Eg is the error there, Bias + Variance.

@@ -1,6 +1,9 @@
 package schemas
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Curve is the predicted error at each size and ridge.
 type Curve = Result[CurveRow]
@@ -27,40 +30,54 @@ type CurveRow struct {
 	Extrapolated bool `krr:"extrapolated"`
 }
 
-// CheckedCurve is a curve with real fits beside it.
-type CheckedCurve = Result[CheckedRow]
-
-// CheckedRow is the prediction at one size and ridge, and what real fits there gave.
-// They test EgFresh, or Eg where that is NaN. Measured is NaN and Agrees nil where none were run.
-type CheckedRow struct {
-	CurveRow
-	Measured   float64 `krr:"measured"`
-	MeasuredSE float64 `krr:"measured_se"`
-	Agrees     *bool   `krr:"agrees"`
-	// Estimate is the number to trust: Measured where it disagrees, and the prediction elsewhere.
-	Estimate float64 `krr:"estimate"`
+// Forecast is what real fits say of new data, with 90% intervals. What is not known is NaN.
+type Forecast struct {
+	Metric    string  `krr:"metric"`
+	Score     float64 `krr:"score"`
+	ScoreLow  float64 `krr:"score_low"`
+	ScoreHigh float64 `krr:"score_high"`
+	// Baseline is the score of always predicting the training mean, or the commonest class.
+	Baseline float64 `krr:"baseline"`
+	// Estimate is the squared error, summed over the outputs.
+	Estimate     float64 `krr:"estimate"`
+	EstimateLow  float64 `krr:"estimate_low"`
+	EstimateHigh float64 `krr:"estimate_high"`
 }
 
-// Disagrees reports whether real fits contradict the prediction.
-func (r CheckedRow) Disagrees() bool { return r.Agrees != nil && !*r.Agrees }
+// CheckedRow is the forecast at one size and ridge, with the theory beside it.
+// Extrapolated says that the size lies past the largest real fit.
+type CheckedRow struct {
+	Forecast
+	CurveRow
+	// Measured is the mean squared error of the real fits, or NaN where there are none. Its standard error is over their training sets.
+	Measured   float64 `krr:"measured"`
+	MeasuredSE float64 `krr:"measured_se"`
+	// Agrees says whether the formula for EgFresh is within 10% or two standard errors of Measured. It is nil unless there are both.
+	Agrees *bool `krr:"agrees"`
+}
+
+// CheckedCurve is a learning curve from real fits.
+type CheckedCurve struct {
+	Rows    []CheckedRow
+	History History
+}
 
 // Unchecked returns a curve on which no real fits were run.
 func Unchecked(curve Curve) CheckedCurve {
-	rows := make([]CheckedRow, len(curve.Rows))
+	nan, rows := math.NaN(), make([]CheckedRow, len(curve.Rows))
 	for i, row := range curve.Rows {
-		rows[i] = CheckedRow{CurveRow: row, Measured: math.NaN(), MeasuredSE: math.NaN(), Estimate: row.EgFresh}
-		if math.IsNaN(row.EgFresh) {
-			rows[i].Estimate = row.Eg
-		}
+		rows[i] = CheckedRow{Forecast{"", nan, nan, nan, nan, nan, nan, nan}, row, nan, nan, nil}
 	}
-	return CheckedCurve{Rows: rows, History: curve.History}
+	return CheckedCurve{rows, curve.History}
 }
 
-// Predicted returns a curve without its real fits.
-func Predicted(checked CheckedCurve) Curve {
-	rows := make([]CurveRow, len(checked.Rows))
-	for i, row := range checked.Rows {
-		rows[i] = row.CurveRow
+// Table lays the curve out in columns, the forecast first. Without real fits it is the table of a [Curve].
+func (c CheckedCurve) Table() Table {
+	t := Result[CheckedRow]{Rows: c.Rows, History: c.History}.Table()
+	if len(c.Rows) > 0 && c.Rows[0].Metric == "" {
+		theory := Curve{}.Table()
+		t.Columns = slices.DeleteFunc(t.Columns, func(c Column) bool { return !theory.Has(c.Name) })
+		return t
 	}
-	return Curve{Rows: rows, History: checked.History}
+	return t.Led(slices.Concat([]string{"samples"}, Result[Forecast]{}.Table().Names(), []string{"extrapolated"})...)
 }

@@ -94,8 +94,8 @@ func SpectrumFrom(t Table) (Spectrum, error) {
 		Overlap: d.numbers("overlap"), TailTrace: d.constant("tail_trace"), UntrainedError: d.constant("untrained_error"),
 		MeanDiagonal: d.constant("mean_diagonal"), History: t.History,
 	}
-	// A spectrum that no pool is known to have made was written from a model.
-	s.Exact = t.Has("tail_trace") || !t.Has("modes") && !t.Has("vector") && t.Points == nil
+	// Only a model has a tail, an overlap, or several modes to a row. Any other spectrum may be a sample's, cut down.
+	s.Exact = t.Has("tail_trace") || t.Points == nil && (t.Has("overlap") || slices.ContainsFunc(s.Multiplicity, func(n float64) bool { return n > 1 }))
 	if !slices.ContainsFunc(s.Power, finite) {
 		s.Power = nil
 	}

@@ -7,6 +7,7 @@
 package schemas
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -84,6 +85,14 @@ func (t Table) Numbers(name string) ([]float64, error) {
 		return nil, nil
 	}
 	return c.Numbers()
+}
+
+// Led returns the table with the named columns first, in that order. It passes over a name that the table lacks.
+func (t Table) Led(names ...string) Table {
+	place := func(c Column) uint { return uint(slices.Index(names, c.Name)) } // the others come last
+	t.Columns = slices.Clone(t.Columns)
+	slices.SortStableFunc(t.Columns, func(a, b Column) int { return cmp.Compare(place(a), place(b)) })
+	return t
 }
 
 // Tagged returns the table with one more column, which repeats a text on every row.

@@ -14,6 +14,12 @@ type TrialsRow struct {
 	// Misclassified is the mean share of test points put in the wrong class. It is NaN unless the targets are classes.
 	Misclassified float64 `krr:"misclassified"`
 	Trials        int     `krr:"trials"`
+	// Held-out fits also have a score, as in [Forecast].
+	Metric    *string `krr:"metric,optional"`
+	Score     float64 `krr:"score,optional"`
+	ScoreLow  float64 `krr:"score_low,optional"`
+	ScoreHigh float64 `krr:"score_high,optional"`
+	Baseline  float64 `krr:"baseline,optional"`
 	// Only networks have these: their width, and the number of trials whose training converged.
 	NetworkWidth *int `krr:"network_width,optional"`
 	Converged    *int `krr:"converged,optional"`

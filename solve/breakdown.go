@@ -8,8 +8,6 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/internal/fresh"
-	"github.com/krr-toolkit/krr/solve/internal/replica"
 )
 
 // BreakdownOptions are the options of [Breakdown].
@@ -19,6 +17,23 @@ type BreakdownOptions struct {
 	By string
 	// Top is the number of modes in the overlap. The default is 20.
 	Top int
+	// Metric and Trials are those of [RunOptions], for points and columns. With 0 trials there is only the theory.
+	Metric string
+	Trials *int
+	// ValuesOnly and Pilot are those of [RunOptions]. A spectrum has no use for them.
+	ValuesOnly bool
+	Pilot      int
+}
+
+func (o BreakdownOptions) ofModes() bool { return o.By == "mode" || o.By == "overlap" }
+
+// run returns the options of the curve that is broken down.
+func (o BreakdownOptions) run() RunOptions {
+	run := RunOptions{CurveOptions: o.CurveOptions, Metric: o.Metric, Trials: o.Trials, ValuesOnly: o.ValuesOnly, Pilot: o.Pilot}
+	if o.ofModes() {
+		run.Trials = new(0)
+	}
+	return run
 }
 
 // Validate returns the first thing wrong with the options.
@@ -28,80 +43,137 @@ func (o BreakdownOptions) Validate() error {
 		return errors.New("`Top` applies only to `By` overlap")
 	case o.By == "overlap" && (len(o.Samples) > 1 || len(o.Ridges) > 1):
 		return errors.New("`By` overlap is for one size and one ridge; give `Samples` and `Ridge` one value each")
-	}
-	return cmp.Or(o.CurveOptions.Validate(), checkNonNegative("Top", o.Top))
-}
-
-// Check refuses, before the work of [Eigen], what [Breakdown] would refuse after it.
-func (o BreakdownOptions) Check(data schemas.Dataset, eigen EigenOptions) error {
-	switch err := checkRunnable(data.Points, eigen.ValuesOnly); {
-	case err != nil || o.By == "mode" || o.By == "overlap":
-		return err
-	case eigen.ValuesOnly:
+	case o.ofModes() && (o.Metric != "" || o.Trials != nil && *o.Trials > 0):
+		return errors.New("real fits have no modes, so `Metric` and `Trials` do not apply to `By` " + o.By + "; leave them out")
+	case o.ValuesOnly && !o.ofModes():
 		return errValuesOnly("`By` " + o.By)
-	case o.By == "point":
-		return nil
 	}
-	_, err := carriedColumn(data.Points, data.History, o.By)
-	return err
+	return cmp.Or(o.run().Validate(), checkNonNegative("Top", o.Top))
 }
 
 // Breakdown says where a curve's error comes from. Its rows are [schemas.PointRow],
 // [schemas.ModeRow], [schemas.OverlapRow] or [schemas.GroupRow], as By chooses.
 // The overlap's one size defaults to the largest at which eg can be trusted.
-func Breakdown(ctx context.Context, spectrum schemas.Spectrum, options BreakdownOptions) (schemas.Table, error) {
-	if err := cmp.Or(options.Validate(), spectrum.Validate()); err != nil {
+func Breakdown(ctx context.Context, spectrum schemas.Spectrum, o BreakdownOptions) (schemas.Table, error) {
+	if err := cmp.Or(o.Validate(), spectrum.Validate()); err != nil {
 		return schemas.Table{}, err
 	}
-	if options.By == "overlap" && len(options.Samples) == 0 {
-		options.Samples = []int{trustedSize(spectrum)}
+	var points schemas.Points
+	if !o.ofModes() {
+		if err := needPoints(spectrum, "`By` "+o.By); err != nil {
+			return schemas.Table{}, err
+		}
+		points = *spectrum.Points
 	}
-	f, cases, err := curveCases(ctx, spectrum, &options.CurveOptions)
+	table, err := o.tableNeed(points, spectrum.History, spectrum.Len())
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	step := f.curveStep(options.CurveOptions)
-	step.Set("by", options.By)
-	step.Sayf("by %s", options.By)
-
-	b := breakdown{spectrum: spectrum, noise: options.Noise, fresh: f.fresh}
-	for _, c := range cases {
-		b.settings = append(b.settings, settingOf(spectrum, c))
+	if err := job.Admit(ctx, plus(table, o.need(spectrum, o.run().fits()))); err != nil {
+		return schemas.Table{}, err
 	}
-	var table schemas.Table
-	switch options.By {
+	f, err := forecasterOf(ctx, spectrum, o.run().holdout(), o.Noise)
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	f.fitsLead = o.run().fits()
+	return f.breakdown(ctx, o)
+}
+
+// Breakdown is [Breakdown] on the pilot's rows.
+func (p Problem) Breakdown(ctx context.Context, o BreakdownOptions) (schemas.Table, error) {
+	if err := o.Validate(); err != nil {
+		return schemas.Table{}, err
+	}
+	s, err := p.runnable(o.run())
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	n, modes := s.pilot.Len(), len(s.split.Pilot.Train)
+	need, err := o.tableNeed(s.pilot, s.history, modes)
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	if need = plus(need, curveNeed(modes, n, s.pilot.Y.Cols, o.CurveOptions)); o.run().fits() {
+		need = plus(need, realFitsNeed(s.pilot, o.run().holdout(), defaultSizes(modes), max(1, len(o.Ridges))))
+		need.Bytes += job.Doubles(n, n)
+	}
+	if eigen := EigenNeed(s.pilot, EigenOptions{ValuesOnly: o.ValuesOnly, Overwrite: true}); eigen.Bytes > need.Bytes {
+		need.Bytes, need.Remedy = eigen.Bytes, "try a smaller `Pilot`"
+	}
+	if err := s.admit(ctx, need); err != nil {
+		return schemas.Table{}, err
+	}
+	f, err := s.forecaster(ctx, o.run(), !o.ValuesOnly)
+	if err != nil {
+		return schemas.Table{}, err
+	}
+	table, err := f.breakdown(ctx, o)
+	if err == nil {
+		s.record(&table.History[len(table.History)-1], o.Pilot, false)
+	}
+	return table, err
+}
+
+// tableNeed returns the memory of the result, if the points have the column that is asked for.
+func (o BreakdownOptions) tableNeed(points schemas.Points, history schemas.History, modes int) (Need, error) {
+	const copies = 3 // as rows, as columns, and on the way to a file
+	settings, columns := cmp.Or(len(o.Samples), defaultSizeCount)*max(1, len(o.Ridges)), 9
+	rows := settings * (modes + 1)
+	switch top := o.top(modes); o.By {
+	case "mode":
+	case "overlap":
+		rows = top * top
+	case "point":
+		rows, columns = settings*points.Len(), 18+2*points.Y.Cols+2*len(points.Carried)
+	default:
+		column, err := carriedColumn(points, history, o.By)
+		if err != nil {
+			return Need{}, err
+		}
+		rows, columns = settings*len(groupRows(column)), 18
+	}
+	return Need{Task: "a breakdown of " + phrase.Count(rows, "row"), Bytes: copies * job.Doubles(rows, columns), Remedy: "ask for fewer sizes, ridges or modes"}, nil
+}
+
+func (o BreakdownOptions) top(modes int) int { return min(cmp.Or(o.Top, 20), modes) }
+
+// breakdown is a forecaster with the settings of its curve.
+type breakdown struct {
+	*forecaster
+	settings []schemas.Setting
+}
+
+func (f *forecaster) breakdown(ctx context.Context, o BreakdownOptions) (table schemas.Table, err error) {
+	if o.By == "overlap" && len(o.Samples) == 0 {
+		o.Samples = []int{trustedSize(f.spectrum)}
+	}
+	o.CurveOptions = f.withDefaults(o.CurveOptions)
+	ridges, err := f.schedule(ctx, o.Samples, o.Ridges)
+	if err != nil {
+		return table, err
+	}
+	step := f.curveStep(o.CurveOptions, f.spectrum.Len())
+	step.Set("by", o.By)
+	step.Sayf("by %s", o.By)
+	if f.fitsLead {
+		r, err := f.fits()
+		if err != nil {
+			return table, err
+		}
+		r.record(&step, o.run().holdout(), 0)
+	}
+	switch b := (breakdown{f, ridges.settings(o.Samples)}); o.By {
 	case "point":
 		table, err = b.byPoint(ctx)
 	case "mode":
 		table, err = b.byMode(ctx)
 	case "overlap":
-		table, err = b.overlap(ctx, options.Top, &step)
+		step.Set("top", o.top(f.spectrum.Len()))
+		table, err = b.overlap(ctx, o.top(f.spectrum.Len()))
 	default:
-		table, err = b.byGroup(ctx, options.By)
+		table, err = b.byGroup(ctx, o.By)
 	}
-	table.History = spectrum.History.Then(step)
+	table.History = f.spectrum.History.Then(step)
 	return table, err
-}
-
-// breakdown is a spectrum with the settings of its curve.
-type breakdown struct {
-	spectrum schemas.Spectrum
-	settings []replica.Setting
-	noise    float64      // for each output
-	fresh    *fresh.Model // nil where there is no eg_fresh
-}
-
-func (b breakdown) setting(i int) schemas.Setting {
-	return schemas.Setting{Samples: int(b.settings[i].Samples), Ridge: b.settings[i].Ridge}
-}
-
-// admit checks that there is room for a table with so many rows at each setting.
-func (b breakdown) admit(ctx context.Context, rows, columns int) error {
-	const copies = 3 // as rows, as columns, and in the making
-	total := rows * len(b.settings)
-	return job.Admit(ctx, Need{
-		Task:   "a breakdown of " + phrase.Count(total, "row"),
-		Bytes:  job.Doubles(b.spectrum.Vector.Rows, b.spectrum.Vector.Cols) + copies*job.Doubles(total, columns),
-		Remedy: "ask for fewer sizes, ridges or modes",
-	})
 }

@@ -1,7 +1,6 @@
 package solve
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -14,14 +13,7 @@ import (
 
 func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
 	s := b.spectrum
-	if err := b.admit(ctx, s.Len()+1, 10); err != nil {
-		return schemas.Table{}, err
-	}
-	theory, err := theoryOf(s)
-	if err != nil {
-		return schemas.Table{}, err
-	}
-	byMode, err := theory.ByMode(ctx, b.settings)
+	byMode, err := b.theory.ByMode(ctx, b.settings)
 	if err != nil {
 		return schemas.Table{}, err
 	}
@@ -33,7 +25,7 @@ func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
 	parallel.Rows(len(byMode), 8*count, func(i int) {
 		for mode, part := range byMode[i][:count] {
 			eg := part.Bias + part.Variance
-			row := schemas.ModeRow{Setting: b.setting(i), Eigenvalue: math.NaN(), Eg: eg, Bias: part.Bias, Variance: part.Variance, Contribution: eg}
+			row := schemas.ModeRow{Setting: b.settings[i], Eigenvalue: math.NaN(), Eg: eg, Bias: part.Bias, Variance: part.Variance, Contribution: eg}
 			if mode < s.Len() {
 				row.Mode, row.Eigenvalue = mode, s.Eigenvalue[mode]
 			}
@@ -52,25 +44,16 @@ func (b breakdown) byMode(ctx context.Context) (schemas.Table, error) {
 }
 
 // overlap returns O and O′ = O − (1 − γ′)/(1 − γ)·I for the top modes, with the eigenvalues of that block of O′.
-func (b breakdown) overlap(ctx context.Context, top int, step *schemas.Step) (schemas.Table, error) {
-	top = min(cmp.Or(top, 20), b.spectrum.Len())
-	step.Set("top", top)
-	if err := b.admit(ctx, top*top, 8); err != nil {
-		return schemas.Table{}, err
-	}
-	theory, err := theoryOf(b.spectrum)
-	if err != nil {
-		return schemas.Table{}, err
-	}
-	overlap, offset := theory.Overlaps(top, b.settings[0])
+func (b breakdown) overlap(ctx context.Context, top int) (schemas.Table, error) {
+	overlap, offset := b.theory.Overlaps(top, b.settings[0])
 	values, _, err := factor.Project(ctx, overlap.Clone(), dense.New(top, 0))
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	var result schemas.Result[schemas.OverlapRow]
+	result := schemas.Result[schemas.OverlapRow]{Rows: make([]schemas.OverlapRow, 0, top*top)}
 	for i := range top {
 		for j, o := range overlap.Row(i) {
-			row := schemas.OverlapRow{Setting: b.setting(0), Mode: i, OtherMode: j, Overlap: o, OverlapPrime: o, OverlapPrimeEigenvalue: math.NaN()}
+			row := schemas.OverlapRow{Setting: b.settings[0], Mode: i, OtherMode: j, Overlap: o, OverlapPrime: o, OverlapPrimeEigenvalue: math.NaN()}
 			if i == j {
 				row.OverlapPrime, row.OverlapPrimeEigenvalue = o-offset, values[i]-offset
 			}

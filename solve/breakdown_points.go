@@ -10,32 +10,28 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/internal/fresh"
-	"github.com/krr-toolkit/krr/solve/internal/replica"
+	"github.com/krr-toolkit/krr/solve/internal/holdout"
 )
 
 func (b breakdown) byPoint(ctx context.Context) (schemas.Table, error) {
-	if err := needPoints(b.spectrum, "`By` point"); err != nil {
-		return schemas.Table{}, err
-	}
 	points := b.spectrum.Points
 	n, outputs := points.Len(), points.Y.Cols
-	if err := b.admit(ctx, n, 10+2*outputs+len(points.Carried)); err != nil {
+	each, origin := make([][]int, n), make([]int, 0, n*len(b.settings))
+	for i := range each {
+		each[i] = []int{i}
+	}
+	means := dense.New(cap(origin), outputs)
+	parts, err := b.parts(ctx, each, nil, func(i int, mean dense.Matrix) { dense.Copy(means.View(i*n, 0, n, outputs), mean) })
+	if err != nil {
 		return schemas.Table{}, err
 	}
-	result := schemas.Result[schemas.PointRow]{Rows: make([]schemas.PointRow, 0, n*len(b.settings))}
-	means := dense.New(cap(result.Rows), outputs)
-	var origin []int
-	err := b.eachSetting(ctx, "point", func(i int, parts []schemas.Part, mean dense.Matrix) {
-		for j, part := range parts {
-			result.Rows = append(result.Rows, schemas.PointRow{Setting: b.setting(i), ID: points.ID[j], Part: part})
-			origin = append(origin, j)
-		}
-		dense.Copy(means.View(i*n, 0, n, outputs), mean)
-	})
+	result := schemas.Result[schemas.PointRow]{Rows: make([]schemas.PointRow, len(parts))}
+	for i, part := range parts {
+		result.Rows[i], origin = schemas.PointRow{Setting: b.settings[i/n], ID: points.ID[i%n], Part: part}, append(origin, i%n)
+	}
 	repeated := points.Take(origin)
 	result.Carried = append([]schemas.Column{outputColumn("prediction", means), outputColumn("y", repeated.Y)}, repeated.Carried...)
-	return result.Table(), err
+	return result.Table(), nil
 }
 
 // outputColumn holds one output as numbers, and several as lists.
@@ -47,27 +43,24 @@ func outputColumn(name string, values dense.Matrix) schemas.Column {
 }
 
 func (b breakdown) byGroup(ctx context.Context, name string) (schemas.Table, error) {
-	if err := needPoints(b.spectrum, "`By` "+name); err != nil {
-		return schemas.Table{}, err
-	}
 	column, err := carriedColumn(*b.spectrum.Points, b.spectrum.History, name)
 	if err != nil {
 		return schemas.Table{}, err
 	}
 	groups := groupRows(column)
-	if err := b.admit(ctx, len(groups), 10); err != nil {
+	parts, err := b.parts(ctx, groups, groups, func(int, dense.Matrix) {})
+	if err != nil {
 		return schemas.Table{}, err
 	}
 	var result schemas.Result[schemas.GroupRow]
 	var examples []int
-	err = b.eachSetting(ctx, name, func(i int, parts []schemas.Part, _ dense.Matrix) {
-		for _, group := range groups {
-			result.Rows = append(result.Rows, schemas.GroupRow{Setting: b.setting(i), Part: meanPart(parts, group)})
-			examples = append(examples, group[0])
-		}
-	})
+	for i, part := range parts {
+		result.Rows = append(result.Rows, schemas.GroupRow{Setting: b.settings[i/len(groups)], Part: part})
+		examples = append(examples, groups[i%len(groups)][0])
+	}
 	result.Carried = []schemas.Column{column.Take(examples)}
-	return result.Table(), err
+	table := result.Table()
+	return table.Led("samples", "ridge", table.Columns[len(table.Columns)-1].Name), nil
 }
 
 // carriedColumn finds a column by its name, or failing that by its name in another letter case.
@@ -113,68 +106,88 @@ func groupRows(column schemas.Column) [][]int {
 	return groups
 }
 
-// meanPart averages some points under the test measure. The errors of a group that is never tested are null.
-func meanPart(parts []schemas.Part, rows []int) schemas.Part {
-	var mean schemas.Part
-	for _, i := range rows {
-		if p := parts[i]; p.Share > 0 {
-			mean.Share += p.Share
-			mean.Contribution += p.Contribution
-			mean.Bias += p.Share * p.Bias
-			mean.Variance += p.Share * p.Variance
-			mean.EgFresh += p.Share * p.EgFresh
+// parts returns the error on each set of points at each setting in turn, and hands seen each setting's mean predictor.
+// A set that is never tested has null errors, unless it is one point. AUC ranks each of the sets in ranked apart.
+func (b breakdown) parts(ctx context.Context, sets, ranked [][]int, seen func(i int, mean dense.Matrix)) ([]schemas.Part, error) {
+	pool, err := poolOf(b.spectrum, "a breakdown")
+	if err != nil {
+		return nil, err
+	}
+	q, nan := b.spectrum.Points.TestMeasure(), math.NaN()
+	mean := func(values []float64, set []int) (sum, share float64) {
+		for _, i := range set {
+			if q[i] > 0 {
+				sum, share = sum+q[i]*values[i], share+q[i]
+			}
+		}
+		if len(set) == 1 && ranked == nil {
+			return values[set[0]], share
+		}
+		return sum / share, share
+	}
+	var parts []schemas.Part
+	for batch := range slices.Chunk(b.settings, max(1, 2000/outputsOf(b.spectrum))) { // to bound the memory
+		pointwise, err := pool.ByPoint(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range pointwise {
+			seen(len(parts)/len(sets), p.Mean)
+			for _, set := range sets {
+				part := schemas.Part{ErrorShare: nan, Score: nan, Baseline: nan, Estimate: nan, EgFresh: nan}
+				part.Bias, part.Share = mean(p.Bias, set)
+				part.Variance, _ = mean(p.Variance, set)
+				if part.Eg = part.Bias + part.Variance; part.Share > 0 {
+					part.Contribution = part.Share * part.Eg
+				}
+				parts = append(parts, part)
+			}
 		}
 	}
-	mean.Bias, mean.Variance, mean.EgFresh = mean.Bias/mean.Share, mean.Variance/mean.Share, mean.EgFresh/mean.Share
-	mean.Eg = mean.Bias + mean.Variance
-	return mean
+	// The error on new data is known part by part only within the pool.
+	var within []schemas.Setting
+	var rows [][]schemas.Part
+	for i, s := range b.settings {
+		if s.Samples <= b.spectrum.Len() {
+			within, rows = append(within, s), append(rows, parts[i*len(sets):][:len(sets)])
+		}
+	}
+	if b.formula != nil {
+		err = b.formula.ByPoint(ctx, within, func(i int, byPoint []float64, _ float64) {
+			for k, set := range sets {
+				rows[i][k].EgFresh, _ = mean(byPoint, set)
+			}
+		})
+	}
+	if err != nil || !b.fitsLead && !b.measured {
+		return parts, err
+	}
+	return parts, b.measureParts(ctx, within, sets, ranked, rows)
 }
 
-// eachSetting hands visit, in order, the error and the mean prediction at every point.
-// It works on a batch of settings at a time, to bound the memory.
-func (b breakdown) eachSetting(ctx context.Context, by string, visit func(i int, parts []schemas.Part, mean dense.Matrix)) error {
-	pool, err := poolOf(b.spectrum, "`By` "+by)
+// measureParts fills in what real fits give on each set, at each setting.
+func (b breakdown) measureParts(ctx context.Context, settings []schemas.Setting, sets, ranked [][]int, rows [][]schemas.Part) error {
+	r, err := b.fits()
 	if err != nil {
 		return err
 	}
-	q := b.spectrum.Points.TestMeasure()
-	parts, done := make([]schemas.Part, len(q)), 0
-	for batch := range slices.Chunk(b.settings, max(1, 2000/outputsOf(b.spectrum))) {
-		pointwise, err := pool.ByPoint(ctx, batch)
-		if err != nil {
-			return err
-		}
-		unseen, err := b.freshByPoint(ctx, batch)
-		if err != nil {
-			return err
-		}
-		for i, p := range pointwise {
-			for j, share := range q {
-				parts[j] = schemas.Part{Share: share, Eg: p.Bias[j] + p.Variance[j], Bias: p.Bias[j], Variance: p.Variance[j], EgFresh: unseen[i][j]}
-				if share > 0 {
-					parts[j].Contribution = share * parts[j].Eg
-				}
+	scorers, name := r.Scorers(ranked...), new(string(r.Metric))
+	guessed := r.Baseline(scorers[1])
+	return r.Each(ctx, settings, scorers, func(i int, o holdout.Outcome) {
+		total, _, _ := o.Spread()
+		for k, set := range sets {
+			part := &rows[i][k]
+			if part.Share == 0 && ranked != nil {
+				continue
 			}
-			visit(done+i, parts, p.Mean)
+			squared := r.Mean(scorers[0], o.Terms[0], set)
+			if b.measured {
+				part.EgFresh = squared
+			}
+			if b.fitsLead {
+				part.Metric, part.Estimate, part.ErrorShare = name, squared, part.Share*squared/total
+				part.Score, part.Baseline = r.Metric.Score(r.Mean(scorers[1], o.Terms[1], set)), r.Metric.Score(r.Mean(scorers[1], guessed, set))
+			}
 		}
-		done += len(batch)
-	}
-	return nil
-}
-
-// freshByPoint returns eg_fresh at every point. It is null without a model, and at sizes past the pool.
-func (b breakdown) freshByPoint(ctx context.Context, settings []replica.Setting) ([][]float64, error) {
-	null := slices.Repeat([]float64{math.NaN()}, b.spectrum.Points.Len())
-	unseen := slices.Repeat([][]float64{null}, len(settings))
-	var cases []fresh.Case
-	var origin []int
-	for i, s := range settings {
-		if b.fresh != nil && s.Samples <= float64(b.fresh.Rows()) {
-			cases, origin = append(cases, fresh.Case{Samples: s.Samples, Ridge: s.Ridge, Noise: b.noise}), append(origin, i)
-		}
-	}
-	if len(cases) == 0 {
-		return unseen, nil
-	}
-	return unseen, b.fresh.ByPoint(ctx, cases, func(i int, byPoint []float64) { unseen[origin[i]] = slices.Clone(byPoint) })
+	})
 }

@@ -6,16 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/holdout"
 	"github.com/krr-toolkit/krr/solve/internal/measure"
 )
 
 var (
 	errNoTargets  = errors.New("the data has no targets, so there is no error to find; name them with `Target` or `Label` when ingesting")
 	errTooLarge   = errors.New("the squared targets or the kernel's trace overflow double precision; rescale them")
-	errOverflow   = errors.New("the squared errors overflow double precision; rescale the targets or the kernel")
+	errOverflow   = holdout.ErrOverflow
 	errZeroKernel = errors.New("the kernel is zero on every training row, so no fit learns anything; check the features and the kernel")
 )
 
@@ -34,6 +36,26 @@ func checkNonNegative[T int | float64](option string, values ...T) error {
 		if !(v >= 0 && float64(v) <= math.MaxFloat64) {
 			return fmt.Errorf("`%s` is %v; it must be a finite number, zero or more", option, v)
 		}
+	}
+	return nil
+}
+
+// checkTrials accepts nil, which leaves the number to the stage.
+func checkTrials(trials *int, least int) error {
+	if trials != nil && *trials < least {
+		return fmt.Errorf("`Trials` is %d; it must be %d or more", *trials, least)
+	}
+	return nil
+}
+
+// checkTargets refuses points that have nothing to learn.
+func checkTargets(points schemas.Points) error {
+	if points.Y.Empty() {
+		return errNoTargets
+	}
+	trained := points.TrainMeasure().Support()
+	if !slices.ContainsFunc(trained, func(i int) bool { return !slices.Equal(points.Y.Row(i), points.Y.Row(trained[0])) }) {
+		return errors.New("the target never varies over the training rows, so there is nothing to learn; check its column, or add rows with other answers")
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/internal/fresh"
 	"github.com/krr-toolkit/krr/solve/internal/scaling"
 )
 
@@ -21,20 +20,22 @@ type CrossoverOptions struct {
 	// Ridges lists the ridges to sweep, beside 0. The default finds a range that brackets λ*.
 	Ridges []float64
 	// Trials is the number of pairs of fits at each size and ridge. The default is more when they are cheap.
-	Trials int
+	Trials *int
 	Seed   uint64
 }
 
 // Validate returns the first thing wrong with the options, whatever the data.
 func (o CrossoverOptions) Validate() error {
-	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("Ridges", o.Ridges...), checkNonNegative("Trials", o.Trials))
+	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("Ridges", o.Ridges...), checkTrials(o.Trials, 1))
 }
 
-// study is a source of real fits, with the theory to hold them against.
-type study struct {
+// sweeper is a source of real fits, with the theory to hold them against.
+type sweeper struct {
 	experiment scaling.Experiment
 	// predict returns the theory's error in each case. Nil means that there is no theory.
-	predict func(context.Context, []fresh.Case) ([]float64, error)
+	predict func(context.Context, []schemas.Setting) ([]float64, error)
+	// measured says that predict gives real fits in place of a theory.
+	measured bool
 	// leastTrials and mostTrials bound the default number of trials.
 	leastTrials, mostTrials int
 	// heldBytes is held throughout, and theory is what predict costs beside it.
@@ -49,11 +50,11 @@ type study struct {
 }
 
 // trials returns the number of pairs to fit.
-func (s *study) trials(o CrossoverOptions) int {
-	return cmp.Or(o.Trials, affordableTrials(s.experiment.Flops/2, s.leastTrials, s.mostTrials))
+func (s *sweeper) trials(o CrossoverOptions) int {
+	return *cmp.Or(o.Trials, new(affordableTrials(s.experiment.Flops/2, s.leastTrials, s.mostTrials)))
 }
 
-func (s *study) need(o CrossoverOptions) Need {
+func (s *sweeper) need(o CrossoverOptions) Need {
 	trials := s.trials(o)
 	return Need{
 		Task:   "the crossover up to " + phrase.Count(slices.Max(s.experiment.Sizes), "sample"),
@@ -64,7 +65,7 @@ func (s *study) need(o CrossoverOptions) Need {
 }
 
 // run sweeps the ridge, and sets the theory beside the fits.
-func (s *study) run(ctx context.Context, o CrossoverOptions) (result schemas.Crossover, err error) {
+func (s *sweeper) run(ctx context.Context, o CrossoverOptions) (result schemas.Crossover, err error) {
 	if err := job.Admit(ctx, s.need(o)); err != nil {
 		return result, err
 	}
@@ -94,11 +95,11 @@ func (s *study) run(ctx context.Context, o CrossoverOptions) (result schemas.Cro
 }
 
 // predictions returns the theory's error by size and ridge, or NaN throughout if there is none.
-func (s *study) predictions(ctx context.Context, sweep scaling.Sweep) (predicted [][]float64, err error) {
-	var cases []fresh.Case
+func (s *sweeper) predictions(ctx context.Context, sweep scaling.Sweep) (predicted [][]float64, err error) {
+	var cases []schemas.Setting
 	for _, size := range sweep.Sizes {
 		for _, ridge := range sweep.Ridges {
-			cases = append(cases, fresh.Case{Samples: float64(size), Ridge: ridge})
+			cases = append(cases, schemas.Setting{Samples: size, Ridge: ridge})
 		}
 	}
 	flat := slices.Repeat([]float64{math.NaN()}, len(cases))
@@ -108,7 +109,7 @@ func (s *study) predictions(ctx context.Context, sweep scaling.Sweep) (predicted
 	return slices.Collect(slices.Chunk(flat, len(sweep.Ridges))), err
 }
 
-func (s *study) tables(sweep scaling.Sweep, predicted [][]float64, laws scaling.Laws) (result schemas.Crossover, err error) {
+func (s *sweeper) tables(sweep scaling.Sweep, predicted [][]float64, laws scaling.Laws) (result schemas.Crossover, err error) {
 	fitted := s.scalingLaws(sweep.Sizes, predicted, laws)
 	for i, means := range sweep.Mean() {
 		size, star := sweep.Sizes[i], laws.Star[i]
@@ -119,6 +120,9 @@ func (s *study) tables(sweep scaling.Sweep, predicted [][]float64, laws scaling.
 			RidgeStar: star.Value, RidgeStarLow: star.Low, RidgeStarHigh: star.High, RidgeAgrees: sweep.Agrees(i, predicted[i]),
 			SigmaF: means[0].SigmaF(), ErrorRidgeless: means[0].Error, ErrorRidgelessSE: sweep.Errors(i, 0).SE,
 			PredictedRidgeless: predicted[i][0], ScalingLaws: fitted})
+		if s.measured {
+			result.Rows[i].RidgeAgrees = math.NaN()
+		}
 		for r := 1; r < len(means); r++ {
 			result.Sweep.Rows = append(result.Sweep.Rows, schemas.SweepRow{Samples: size,
 				Ridge: sweep.Ridges[r], RidgeScaled: sweep.Ridges[r] / math.Pow(float64(size), laws.Ridge.Value),
@@ -132,7 +136,7 @@ func (s *study) tables(sweep scaling.Sweep, predicted [][]float64, laws scaling.
 	return result, nil
 }
 
-func (s *study) scalingLaws(sizes []int, predicted [][]float64, laws scaling.Laws) schemas.ScalingLaws {
+func (s *sweeper) scalingLaws(sizes []int, predicted [][]float64, laws scaling.Laws) schemas.ScalingLaws {
 	ridgeless := make([]float64, len(sizes))
 	for i := range sizes {
 		ridgeless[i] = predicted[i][0]
@@ -145,7 +149,7 @@ func (s *study) scalingLaws(sizes []int, predicted [][]float64, laws scaling.Law
 }
 
 // explain gives the findings, and the reason for each null.
-func (s *study) explain(rows []schemas.CrossoverRow, laws scaling.Laws) {
+func (s *sweeper) explain(rows []schemas.CrossoverRow, laws scaling.Laws) {
 	var undisputed, missed []int
 	for _, row := range rows {
 		if !(row.SigmaF > 0) {
@@ -156,6 +160,8 @@ func (s *study) explain(rows []schemas.CrossoverRow, laws scaling.Laws) {
 	}
 	switch last := rows[len(rows)-1]; {
 	case s.predict == nil:
+	case s.measured:
+		s.step.Sayf("the formula does not hold for groups, so eg_fresh comes from other real fits, and there is no ridge_agrees")
 	case math.IsNaN(last.RidgeAgrees):
 		s.step.Sayf("at %s the theory misses the fits even at the largest ridge", phrase.Count(last.Samples, "sample"))
 	default:

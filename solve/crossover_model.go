@@ -10,8 +10,6 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
-	"github.com/krr-toolkit/krr/solve/internal/fresh"
-	"github.com/krr-toolkit/krr/solve/internal/replica"
 	"github.com/krr-toolkit/krr/solve/internal/scaling"
 	"github.com/krr-toolkit/krr/solve/papers"
 )
@@ -25,7 +23,7 @@ func CrossoverOfModel(ctx context.Context, model papers.Boundary, bandwidth floa
 		return schemas.Crossover{}, err
 	}
 	bandwidth = cmp.Or(bandwidth, papers.DefaultBandwidth)
-	s := &study{classes: true, xi: model.Xi, intrinsic: math.NaN(), step: schemas.Step{Command: "crossover"}}
+	s := &sweeper{classes: true, xi: model.Xi, intrinsic: math.NaN(), step: schemas.Step{Command: "crossover"}}
 	s.step.Set("model", "boundary")
 	s.step.Set("bandwidth", bandwidth)
 	model.Record(&s.step)
@@ -42,33 +40,33 @@ func CrossoverOfModel(ctx context.Context, model papers.Boundary, bandwidth floa
 	return s.run(ctx, options)
 }
 
-func (s *study) onLine(model papers.Boundary, bandwidth float64, sizes []int, seed uint64) error {
+func (s *sweeper) onLine(model papers.Boundary, bandwidth float64, sizes []int, seed uint64) error {
 	if len(sizes) == 0 {
 		sizes = LogSizes(100, 10_000, 5)
 	}
 	spectrum, err := model.Spectrum(bandwidth)
 	s.experiment, s.leastTrials, s.mostTrials = scaling.Line(model, bandwidth, sizes, seed), 20, 200
-	s.predict = func(_ context.Context, cases []fresh.Case) ([]float64, error) {
+	s.predict = func(_ context.Context, cases []schemas.Setting) ([]float64, error) {
 		predicted := make([]float64, len(cases))
 		for i, c := range cases {
-			predicted[i] = modesOf(spectrum).Predict(replica.Setting{Samples: c.Samples, Ridge: c.Ridge}).Error()
+			predicted[i] = modesOf(spectrum).Predict(c).Error()
 		}
 		return predicted, nil
 	}
 	return err
 }
 
-func (s *study) onCylinder(model papers.Boundary, bandwidth float64, sizes []int, seed uint64) error {
+func (s *sweeper) onCylinder(model papers.Boundary, bandwidth float64, sizes []int, seed uint64) error {
 	if len(sizes) == 0 {
 		sizes = LogSizes(125, 1000, 4)
 	}
 	kernel, err := kernels.New(kernels.Options{Bandwidth: kernels.Bandwidth{Value: bandwidth}}, model.Features(), 0)
 	trained := 3 * max(slices.Max(sizes), 500)
 	s.experiment, s.leastTrials, s.mostTrials = scaling.Cylinder(model, kernel, sizes, seed), 30, 100
-	s.theory = Need{Bytes: 3*job.Doubles(trained+poolTested, trained+poolTested) + job.Doubles(trained+poolTested, 2*model.Features()),
+	s.theory = Need{Bytes: 3*job.Doubles(trained+scaling.PoolTested, trained+scaling.PoolTested) + job.Doubles(trained+scaling.PoolTested, 2*model.Features()),
 		Flops: 16.0 / 3 * math.Pow(float64(trained), 3)}
-	s.predict = func(ctx context.Context, cases []fresh.Case) ([]float64, error) {
-		pool := modelPool(model, trained, rand.New(rand.NewPCG(seed, math.MaxUint64-1)))
+	s.predict = func(ctx context.Context, cases []schemas.Setting) ([]float64, error) {
+		pool := scaling.ModelPool(model, trained, rand.New(rand.NewPCG(seed, math.MaxUint64-1)))
 		k, err := kernel.Matrix(ctx, pool.X)
 		if err != nil {
 			return nil, err
@@ -76,21 +74,4 @@ func (s *study) onCylinder(model papers.Boundary, bandwidth float64, sizes []int
 		return freshErrors(ctx, schemas.Gram{Points: pool.Points, K: k}, EigenOptions{Overwrite: true}, cases)
 	}
 	return err
-}
-
-// poolTested is the number of test rows in a model's pool.
-const poolTested = 1000
-
-// modelPool returns training rows at evenly spaced quantiles of the first coordinate, followed by weighted test rows.
-func modelPool(model papers.Boundary, trained int, rng *rand.Rand) schemas.Dataset {
-	first := make([]float64, trained)
-	for i := range first {
-		signed := (2*float64(i)+1)/float64(trained) - 1
-		first[i] = math.Copysign(model.Distance(math.Abs(signed)), signed)
-	}
-	tested, weight := scaling.NearBoundary(model, poolTested/2, 2)
-	pool := model.At(rng, append(first, tested...))
-	pool.TrainWeight = append(slices.Repeat([]float64{1}, trained), make([]float64, poolTested)...)
-	pool.TestWeight = append(make([]float64, trained), weight...)
-	return pool
 }

@@ -21,7 +21,7 @@ import (
 )
 
 func ExampleCrossoverOfModel() {
-	options := solve.CrossoverOptions{Samples: []int{100, 300, 1000}, Trials: 20}
+	options := solve.CrossoverOptions{Samples: []int{100, 300, 1000}, Trials: new(20)}
 	crossover, err := solve.CrossoverOfModel(context.Background(), papers.Boundary{Chi: 2}, 100, options)
 	if err != nil {
 		panic(err)
@@ -34,7 +34,7 @@ func ExampleCrossoverOfModel() {
 func ExampleCrossoverOfDataset() {
 	ctx := context.Background()
 	cylinder, _ := papers.Boundary{Dim: 2, Chi: 1}.Draw(ctx, papers.Sample{Rows: 400})
-	crossover, err := solve.CrossoverOfDataset(ctx, cylinder, kernels.Options{}, solve.CrossoverOptions{Samples: []int{40}, Trials: 10})
+	crossover, err := solve.CrossoverOfDataset(ctx, cylinder, kernels.Options{}, solve.CrossoverOptions{Samples: []int{40}, Trials: new(10)})
 	if err != nil {
 		panic(err)
 	}
@@ -46,7 +46,7 @@ func ExampleCrossover() {
 	ctx := context.Background()
 	line, _ := papers.Boundary{Chi: 1}.Draw(ctx, papers.Sample{Rows: 300})
 	gram, _ := kernels.Gram(ctx, line, kernels.Options{Bandwidth: kernels.Bandwidth{Value: 100}})
-	crossover, err := solve.Crossover(ctx, gram, solve.CrossoverOptions{Samples: []int{20}, Trials: 50})
+	crossover, err := solve.Crossover(ctx, gram, solve.CrossoverOptions{Samples: []int{20}, Trials: new(50)})
 	if err != nil {
 		panic(err)
 	}
@@ -65,7 +65,7 @@ func wantWithin(t *testing.T, what string, got, want, tolerance float64) {
 func TestCrossoverOnTheLineFollowsTheLaws(t *testing.T) {
 	options := solve.CrossoverOptions{}
 	if os.Getenv("KRR_SLOW") == "" {
-		options.Trials = 20
+		options.Trials = new(20)
 	}
 	for _, model := range []papers.Boundary{{}, {Chi: 1}, {Chi: 2}, {Chi: 2, Xi: 0.5}} {
 		result, chi, xi := orFail(solve.CrossoverOfModel(t.Context(), model, 0, options))(t), model.Chi, model.Xi
@@ -121,7 +121,7 @@ func lineGram(t *testing.T, model papers.Boundary) schemas.Gram {
 	return orFail(kernels.Gram(t.Context(), data, kernels.Options{}))(t)
 }
 
-var fewFits = solve.CrossoverOptions{Samples: []int{10, 20, 40}, Trials: 10}
+var fewFits = solve.CrossoverOptions{Samples: []int{10, 20, 40}, Trials: new(10)}
 
 func TestCrossoverFollowsTheKernelsScale(t *testing.T) {
 	gram := lineGram(t, papers.Boundary{Chi: 1})

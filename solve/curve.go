@@ -9,6 +9,8 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/forecast"
 	"github.com/krr-toolkit/krr/solve/internal/fresh"
 )
 
@@ -23,6 +25,8 @@ type CurveOptions struct {
 	BestRidge bool
 	// Noise is the variance of the noise added to each output of a training label.
 	Noise float64
+	// Seed draws the training sets of real fits, which give eg_fresh where points come in groups.
+	Seed uint64
 }
 
 // Validate returns the first thing wrong with the options.
@@ -39,37 +43,72 @@ func Curve(ctx context.Context, spectrum schemas.Spectrum, options CurveOptions)
 	if err := cmp.Or(spectrum.Validate(), options.Validate()); err != nil {
 		return schemas.Curve{}, err
 	}
-	f, cases, err := curveCases(ctx, spectrum, &options)
+	if err := job.Admit(ctx, options.need(spectrum, false)); err != nil {
+		return schemas.Curve{}, err
+	}
+	f, err := forecasterOf(ctx, spectrum, holdoutOptions{Seed: options.Seed}, options.Noise)
 	if err != nil {
 		return schemas.Curve{}, err
 	}
-	rows, err := f.rows(ctx, cases)
-	if err != nil {
-		return schemas.Curve{}, err
-	}
-	return schemas.Curve{Rows: rows, History: spectrum.History.Then(f.curveStep(options))}, nil
+	return f.curve(ctx, options)
 }
 
-// curveCases fills in the options' defaults, and returns the curve's cases with their forecaster.
-func curveCases(ctx context.Context, spectrum schemas.Spectrum, options *CurveOptions) (*forecaster, []fresh.Case, error) {
-	f, err := newForecaster(spectrum, options.Noise)
+func (f *forecaster) curve(ctx context.Context, o CurveOptions) (curve schemas.Curve, err error) {
+	o = f.withDefaults(o)
+	ridges, err := f.schedule(ctx, searched(o.Samples, f.spectrum.Len()), o.Ridges)
 	if err != nil {
-		return nil, nil, err
+		return curve, err
 	}
-	if err := job.Admit(ctx, curveNeed(spectrum.Len(), spectrum.Vector.Cols, outputsOf(spectrum), *options)); err != nil {
-		return nil, nil, err
+	fresh, err := f.freshCurves(ctx, ridges, o.Samples)
+	if err != nil {
+		return curve, err
 	}
-	options.Samples, options.Ridges = distinct(options.Samples), distinct(options.Ridges)
-	if len(options.Samples) == 0 && f.fresh != nil {
-		options.Samples = defaultSizes(f.fresh.Rows())
-	} else if len(options.Samples) == 0 {
-		options.Samples = defaultSizes(trustedSize(spectrum))
+	curve.Rows, err = f.rows(ctx, ridges, o.Samples, fresh)
+	curve.History = f.spectrum.History.Then(f.curveStep(o, f.spectrum.Len()))
+	return curve, err
+}
+
+func (f *forecaster) withDefaults(o CurveOptions) CurveOptions {
+	o.Samples, o.Ridges = distinct(o.Samples), distinct(o.Ridges)
+	if len(o.Samples) == 0 && (f.hasFresh() || f.fitsLead) {
+		o.Samples = defaultSizes(f.spectrum.Len())
+	} else if len(o.Samples) == 0 {
+		o.Samples = defaultSizes(trustedSize(f.spectrum))
 	}
-	if len(options.Ridges) == 0 && !options.BestRidge {
-		options.Ridges = []float64{defaultRidge(cmp.Or(spectrum.MeanDiagonal, modesOf(spectrum).Trace()))}
+	if len(o.Ridges) == 0 && !o.BestRidge {
+		o.Ridges = []float64{defaultRidge(f.scale())}
 	}
-	cases, err := f.cases(ctx, options.Samples, options.Ridges)
-	return f, cases, err
+	return o
+}
+
+// leastRidge returns the least that the curve will ask for, under a kernel of that mean diagonal.
+func (o CurveOptions) leastRidge(meanDiagonal float64) float64 {
+	switch {
+	case o.BestRidge:
+		return 0
+	case len(o.Ridges) == 0:
+		return defaultRidge(meanDiagonal)
+	}
+	return slices.Min(o.Ridges)
+}
+
+// need returns the cost of the curve of a spectrum, with that of real fits if they are asked for or its points may come in groups.
+func (o CurveOptions) need(s schemas.Spectrum, fitted bool) Need {
+	need := curveNeed(s.Len(), s.Vector.Cols, outputsOf(s), o)
+	if needPoints(s, "") == nil && (fitted || mayRepeat(s) || fits.NewTask(*s.Points).Group != nil) {
+		sizes := ascending(o.Samples)
+		if len(sizes) == 0 {
+			sizes = defaultSizes(s.Len())
+		}
+		need = plus(need, withKernelOf(s, realFitsNeed(*s.Points, holdoutOptions{}, sizes, max(1, len(o.Ridges)))))
+	}
+	return need
+}
+
+// plus adds another cost to a need.
+func plus(need, other Need) Need {
+	need.Bytes, need.Flops = need.Bytes+other.Bytes, need.Flops+other.Flops
+	return need
 }
 
 // curveNeed returns the cost of a curve on so many modes, whose vectors hold so many points: none without vectors.
@@ -83,7 +122,7 @@ func curveNeed(modes, points, outputs int, o CurveOptions) Need {
 		Remedy: "ask for fewer sizes or ridges",
 	}
 	if points > 0 {
-		need.Bytes += job.Doubles(modes, points) + fresh.Bytes(points, outputs, len(o.Ridges))
+		need.Bytes += job.Doubles(modes, points) + fresh.Bytes(points, outputs)
 		need.Flops += fresh.Flops(modes, points, outputs, rows)
 	}
 	return need
@@ -101,20 +140,24 @@ func trustedSize(s schemas.Spectrum) int {
 	return max(int(s.Points.TrainMeasure().ParticipationRatio()+0.5)/10, 1)
 }
 
-// curveStep records resolved options, and says where the curve is not to be trusted.
-func (f *forecaster) curveStep(o CurveOptions) schemas.Step {
+// curveStep records resolved options, and says where the curve is not to be trusted. Forecasts start from so many rows.
+func (f *forecaster) curveStep(o CurveOptions, rows int) schemas.Step {
 	step := schemas.Step{Command: "curve"}
 	step.Set("samples", o.Samples)
 	step.Sayf("%s, %s", span("size", o.Samples), f.recordRidges(&step, o.Ridges))
 	largest := slices.Max(o.Samples)
-	if f.fresh != nil {
-		if reach := fresh.Reach * f.fresh.Rows(); largest > reach {
-			step.Warnf("forecasts are validated up to %d times the training rows, so past %s they are guesses", fresh.Reach, phrase.Count(reach, "sample"))
+	if f.measured {
+		step.Set("seed", o.Seed)
+		step.Sayf("eg_fresh from real fits that hold groups out")
+	}
+	if f.hasFresh() {
+		if reach := forecast.Reach * rows; largest > reach {
+			step.Warnf("forecasts are validated up to %d times the training rows, so past %s they are guesses", forecast.Reach, phrase.Count(reach, "sample"))
 		}
 		return step
 	}
 	step.Sayf("no eg_fresh, as %v", f.whyNot)
-	if trusted := trustedSize(f.spectrum); !f.spectrum.Exact && largest > trusted {
+	if trusted := trustedSize(f.spectrum); !f.spectrum.Exact && !f.fitsLead && largest > trusted {
 		harm := "runs below the error on new data"
 		if o.BestRidge {
 			harm += ", and favours too small a ridge"
@@ -132,8 +175,11 @@ func (f *forecaster) recordRidges(step *schemas.Step, ridges []float64) string {
 		return span("ridge", ridges)
 	}
 	step.Set("ridge", "best")
-	if f.fresh == nil {
-		return "the ridge of lowest eg"
+	switch {
+	case f.hasFresh():
+		return "the ridge of lowest eg_fresh"
+	case f.fitsLead:
+		return "the ridge of lowest error in real fits"
 	}
-	return "the ridge of lowest eg_fresh"
+	return "the ridge of lowest eg"
 }

@@ -53,11 +53,13 @@ func LogSizes(first, last, count int) []int {
 	return slices.Compact(sizes)
 }
 
-// defaultSizes returns 20 different sizes up to top, or every size when there are fewer.
+func defaultSizes(top int) []int { return spreadSizes(top, defaultSizeCount) }
+
+// spreadSizes returns so many different sizes up to top, or every size when there are fewer.
 // They start at 10, or lower when that leaves less than a decade.
-func defaultSizes(top int) []int {
+func spreadSizes(top, count int) []int {
 	top = max(top, 1)
-	sizes := make([]int, min(defaultSizeCount, top))
+	sizes := make([]int, min(count, top))
 	sizes[0] = min(max(top/10, 1), 10, top-len(sizes)+1)
 	for i := 1; i < len(sizes); i++ {
 		before := float64(sizes[i-1])

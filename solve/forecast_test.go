@@ -69,9 +69,9 @@ func TestCurveSaysWhyThereIsNoEgFresh(t *testing.T) {
 				t.Errorf("%s: got %+v", reason, row)
 			}
 		}
-		_, err := solve.Plan(t.Context(), spectrum, solve.PlanOptions{Errors: []float64{0.1}})
-		wantRefusal(t, err, reason)
 	}
+	_, err := solve.Plan(t.Context(), sineSpectrum(t, 30, solve.EigenOptions{ValuesOnly: true}), solve.PlanOptions{Errors: []float64{0.1}})
+	wantRefusal(t, err, "`ValuesOnly`")
 }
 
 func TestBestRidgeBeatsAFineGrid(t *testing.T) {
@@ -111,25 +111,29 @@ func TestPlanOfTheLinearModel(t *testing.T) {
 }
 
 func TestPlanReadsTheCurveBackwards(t *testing.T) {
-	spectrum := sineSpectrum(t, 200, solve.EigenOptions{})
+	problem, spectrum := solve.FromData(noisySine(200, 4), kernels.Options{}), sineSpectrum(t, 200, solve.EigenOptions{})
 	for _, ridges := range [][]float64{nil, {0.01}} {
-		at := func(sizes ...int) []schemas.CurveRow {
-			return orFail(solve.Curve(t.Context(), spectrum, solve.CurveOptions{Samples: sizes, Ridges: ridges, BestRidge: ridges == nil}))(t).Rows
+		at := func(sizes ...int) []schemas.CheckedRow {
+			return orFail(problem.Run(t.Context(), solve.RunOptions{CurveOptions: solve.CurveOptions{Samples: sizes, Ridges: ridges, BestRidge: ridges == nil}}))(t).Rows
 		}
-		known := at(40, 41, 700, 701, 1600)
-		targets := []float64{(known[0].EgFresh + known[1].EgFresh) / 2, (known[2].EgFresh + known[3].EgFresh) / 2, 0.999 * known[4].EgFresh, 0.01}
-		rows := orFail(solve.Plan(t.Context(), spectrum, solve.PlanOptions{Errors: targets, Ridges: ridges}))(t).Rows
-		if *rows[0].Samples != 41 || *rows[1].Samples != 701 || !(math.Abs(rows[0].Ridge-known[1].Ridge) <= 1e-2*known[1].Ridge) {
-			t.Errorf("got sizes %d and %d, and ridge %g", *rows[0].Samples, *rows[1].Samples, rows[0].Ridge)
+		known := at(40, 700, 701, 1600)
+		errors := []float64{known[0].Estimate, (known[1].Estimate + known[2].Estimate) / 2, 0.999 * known[3].Estimate, 0.01}
+		rows := orFail(problem.Plan(t.Context(), solve.PlanOptions{Errors: errors, Ridges: ridges}))(t).Rows
+		// Within the rows the plan interpolates between the sizes that it fits.
+		if !(38 <= *rows[0].Samples && *rows[0].Samples <= 42) || *rows[1].Samples != 701 {
+			t.Errorf("got sizes %d and %d", *rows[0].Samples, *rows[1].Samples)
 		}
-		low, high := *rows[0].SamplesLow, *rows[0].SamplesHigh
-		if ends := at(low-1, low, high-1, high); !(ends[0].EgFreshLow > targets[0] && targets[0] >= ends[1].EgFreshLow &&
-			ends[2].EgFreshHigh > targets[0] && targets[0] >= ends[3].EgFreshHigh) {
-			t.Errorf("the interval's ends do not cross %g at %d and %d: %+v", targets[0], low, high, ends)
+		if ends := at(*rows[0].SamplesLow, *rows[0].SamplesHigh); !(math.Abs(ends[0].EstimateLow/errors[0]-1) < 0.03 && math.Abs(ends[1].EstimateHigh/errors[0]-1) < 0.03) {
+			t.Errorf("the interval's ends do not cross %g at %+v", errors[0], ends)
 		}
 		// One is just out of reach, though the interval's low end gets there; the other is below the noise.
 		if rows[2].Reachable || rows[2].Samples != nil || rows[2].SamplesLow == nil || rows[3].Reachable || rows[3].SamplesLow != nil {
 			t.Errorf("got %+v", rows[2:])
+		}
+		// RMSE is the root of the error, and a spectrum gives the same kernel back.
+		scores := orFail(solve.Plan(t.Context(), spectrum, solve.PlanOptions{Scores: []float64{math.Sqrt(errors[1])}, Ridges: ridges}))(t).Rows
+		if *scores[0].Samples != 701 || *scores[0].Metric != "rmse" {
+			t.Errorf("from the spectrum, got %d samples", *scores[0].Samples)
 		}
 	}
 }
@@ -143,4 +147,34 @@ func TestForecastsRefuseBadOptions(t *testing.T) {
 	wantRefusal(t, err, "`Errors`")
 	_, err = solve.Plan(t.Context(), isotropicSpectrum(), solve.PlanOptions{Errors: []float64{math.NaN()}})
 	wantRefusal(t, err, "`Errors` is NaN")
+}
+
+// Least squares on D Gaussian features has the error ε²(1 + D/(P − D − 1)).
+func TestIntervalsCoverLeastSquares(t *testing.T) {
+	const pilots, rows, dimension = 60, 150, 20
+	sizes := []int{8 * rows, 50, 2 * rows, rows}
+	var covered, bias, width [2][4]float64
+	for seed := range uint64(pilots) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		x := densetest.Fill(dense.New(rows, dimension), func(int, int) float64 { return rng.NormFloat64() })
+		y := densetest.Fill(dense.New(rows, 1), func(i, _ int) float64 { return x.At(i, 0) + rng.NormFloat64() })
+		options := solve.RunOptions{CurveOptions: solve.CurveOptions{Samples: sizes, Ridges: []float64{1e-7}}, Trials: new(16)}
+		for i, row := range orFail(solve.Run(t.Context(), schemas.NewDataset(x, y), kernels.Options{Kernel: "linear"}, options))(t).Rows {
+			truth := 1 + dimension/float64(sizes[i]-dimension-1)
+			for k, e := range [][3]float64{{row.EgFreshLow, row.EgFresh, row.EgFreshHigh}, {row.EstimateLow, row.Estimate, row.EstimateHigh}} {
+				if e[0] <= truth && truth <= e[2] {
+					covered[k][i]++
+				}
+				bias[k][i] += e[1] / truth / pilots
+				width[k][i] += (e[2] - e[0]) / 2 / e[1] / pilots
+			}
+		}
+	}
+	for k, name := range []string{"eg_fresh", "estimate"} {
+		for i, size := range sizes {
+			if covered[k][i] < 0.8*pilots || !(width[k][i] < 0.4) || !(math.Abs(bias[k][i]-1) <= 0.08) {
+				t.Errorf("%s at %d: %g of %d intervals cover the truth, with mean half-width %.2f; the mean is %.2f of it", name, size, covered[k][i], pilots, width[k][i], bias[k][i])
+			}
+		}
+	}
 }

@@ -1,71 +1,130 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/forecast"
 	"github.com/krr-toolkit/krr/solve/internal/fresh"
-	"github.com/krr-toolkit/krr/solve/internal/replica"
+	"github.com/krr-toolkit/krr/solve/internal/search"
 )
 
-// forecaster gives both errors of one valid spectrum: eg, and eg_fresh where it is defined.
+// forecaster gives the errors of one valid spectrum: eg, eg_fresh where it is defined, and those of real fits.
 type forecaster struct {
 	spectrum schemas.Spectrum
 	noise    float64
 	theory   theory
-	fresh    *fresh.Model
-	whyNot   error // the reason why fresh is nil
+	// eg_fresh comes from the formula, or under groups, where that fails, from real fits. Otherwise whyNot gives the reason.
+	formula  *fresh.Model
+	measured bool
+	whyNot   error
+	// fits returns the real fits on the spectrum's points.
+	fits func() (realFits, error)
+	// fitsLead says that real fits give the answer, so that they choose the ridge wherever the formula cannot.
+	fitsLead bool
 }
 
-func newForecaster(spectrum schemas.Spectrum, noise float64) (*forecaster, error) {
-	theory, err := theoryOf(spectrum)
-	if err != nil {
+// forecasterOf returns the forecaster of a spectrum alone.
+func forecasterOf(ctx context.Context, spectrum schemas.Spectrum, o holdoutOptions, noise float64) (*forecaster, error) {
+	f := &forecaster{spectrum: spectrum, noise: noise}
+	f.fits = sync.OnceValues(func() (realFits, error) { return realFitsOf(ctx, spectrum, o, noise) })
+	var err error
+	if f.theory, err = theoryOf(spectrum); err != nil {
 		return nil, err
 	}
-	f := &forecaster{spectrum: spectrum, noise: noise, theory: theory}
-	f.fresh, f.whyNot = fresh.New(spectrum)
+	if f.formula, f.whyNot = fresh.New(spectrum); f.formula == nil {
+		return f, nil
+	}
+	task := fits.NewTask(*spectrum.Points)
+	if mayRepeat(spectrum) {
+		r, err := f.fits()
+		if task = r.Task; r.Runner == nil {
+			return nil, err
+		}
+	}
+	if task.Group != nil {
+		f.formula, f.whyNot = nil, checkGroups(task)
+		f.measured = f.whyNot == nil
+	}
 	return f, nil
 }
 
-// cases returns each size at each ridge, ridge by ridge; or, with no ridges, each size at its best.
-func (f *forecaster) cases(ctx context.Context, sizes []int, ridges []float64) ([]fresh.Case, error) {
-	if len(ridges) == 0 {
-		return f.bestCases(ctx, sizes)
-	}
-	cases := make([]fresh.Case, 0, len(sizes)*len(ridges))
-	for _, ridge := range ridges {
+// mayRepeat reports whether a spectrum does not say which points are copies, and has the tiny eigenvalue that a copy would bring.
+func mayRepeat(s schemas.Spectrum) bool {
+	return s.Points.Group == nil && s.Eigenvalue[s.Len()-1] <= 1e-6*modesOf(s).Trace()/float64(s.Len())
+}
+
+func (f *forecaster) hasFresh() bool { return f.formula != nil || f.measured }
+
+// scale returns the kernel's mean diagonal.
+func (f *forecaster) scale() float64 {
+	return cmp.Or(f.spectrum.MeanDiagonal, modesOf(f.spectrum).Trace())
+}
+
+// schedule gives the setting of each curve at a size.
+type schedule struct {
+	curves int
+	at     func(curve, size int) schemas.Setting
+}
+
+// settings lists those of each curve in turn.
+func (s schedule) settings(sizes []int) []schemas.Setting {
+	settings := make([]schemas.Setting, 0, s.curves*len(sizes))
+	for curve := range s.curves {
 		for _, size := range sizes {
-			cases = append(cases, fresh.Case{Samples: float64(size), Ridge: ridge, Noise: f.noise})
+			settings = append(settings, s.at(curve, size))
 		}
 	}
-	return cases, nil
+	return settings
 }
 
-// onPool returns Proposition 1 for each case.
-func (f *forecaster) onPool(ctx context.Context, cases []fresh.Case) ([]replica.Prediction, error) {
-	settings := make([]replica.Setting, len(cases))
-	for i, c := range cases {
-		settings[i] = settingOf(f.spectrum, c)
+// schedule returns a curve for each ridge or, with none, the one curve that has the best ridge at each of the sizes.
+// Any other size has the ridge of the next above it. One past the pool keeps that of the whole pool:
+// choosing among extrapolations would pick the most hopeful, not the best.
+func (f *forecaster) schedule(ctx context.Context, sizes []int, ridges []float64) (schedule, error) {
+	if len(ridges) > 0 {
+		return schedule{len(ridges), func(curve, size int) schemas.Setting {
+			return schemas.Setting{Samples: size, Ridge: ridges[curve], Noise: f.noise}
+		}}, nil
 	}
-	return f.theory.Curve(ctx, settings)
+	find, errors, largest := search.Ridges, f.poolErrors, math.MaxInt
+	if f.formula != nil {
+		errors, largest = f.formula.Errors, f.spectrum.Len()
+	} else if f.measured || f.fitsLead {
+		r, err := f.fits()
+		if err != nil {
+			return schedule{}, err
+		}
+		find, errors, largest = search.MeasuredRidges, r.Errors, f.spectrum.Len()
+	}
+	var best []schemas.Setting
+	for _, size := range ascending(sizes) {
+		best = append(best, schemas.Setting{Samples: min(size, largest), Noise: f.noise})
+	}
+	best = slices.Compact(best)
+	err := find(ctx, errors, best, modesOf(f.spectrum).Trace())
+	return schedule{1, func(_, size int) schemas.Setting {
+		at, _ := slices.BinarySearchFunc(best, size, func(s schemas.Setting, size int) int { return s.Samples - size })
+		return schemas.Setting{Samples: size, Ridge: tidy(best[min(at, len(best)-1)].Ridge), Noise: f.noise}
+	}}, err
 }
 
-// unseen returns eg_fresh for each case, or NaN.
-func (f *forecaster) unseen(ctx context.Context, cases []fresh.Case) ([]fresh.Estimate, error) {
-	if f.fresh == nil {
-		return slices.Repeat([]fresh.Estimate{{Error: math.NaN(), Low: math.NaN(), High: math.NaN()}}, len(cases)), nil
+// searched returns the sizes, and if there are larger ones than the pool's, the anchors that need a best ridge of their own.
+func searched(sizes []int, rows int) []int {
+	if slices.Max(sizes) <= rows {
+		return sizes
 	}
-	return f.fresh.Forecast(ctx, cases)
+	return append(slices.DeleteFunc(forecast.Anchors(rows), func(size int) bool { return 5*size > 3*rows }), sizes...)
 }
 
-// errors returns eg_fresh for cases within the pool, or eg where there is no eg_fresh.
-func (f *forecaster) errors(ctx context.Context, cases []fresh.Case) ([]float64, error) {
-	if f.fresh != nil {
-		return f.fresh.Errors(ctx, cases)
-	}
-	predictions, err := f.onPool(ctx, cases)
+// poolErrors returns eg at each setting.
+func (f *forecaster) poolErrors(ctx context.Context, settings []schemas.Setting) ([]float64, error) {
+	predictions, err := f.theory.Curve(ctx, settings)
 	values := make([]float64, len(predictions))
 	for i, p := range predictions {
 		values[i] = p.Error()
@@ -73,23 +132,39 @@ func (f *forecaster) errors(ctx context.Context, cases []fresh.Case) ([]float64,
 	return values, err
 }
 
-// rows returns the curve at the cases.
-func (f *forecaster) rows(ctx context.Context, cases []fresh.Case) ([]schemas.CurveRow, error) {
-	predictions, err := f.onPool(ctx, cases)
+// freshCurves returns the curves of eg_fresh, or nil.
+func (f *forecaster) freshCurves(ctx context.Context, s schedule, sizes []int) ([]forecast.Curve, error) {
+	switch {
+	case f.formula != nil:
+		return forecast.OfFormula(f.formula, *f.spectrum.Points).Curves(ctx, s.curves, sizes, s.at)
+	case f.measured:
+		r, err := f.fits()
+		if err != nil {
+			return nil, err
+		}
+		return r.Source(r.anchors, nil).Curves(ctx, s.curves, sizes, s.at)
+	}
+	return nil, nil
+}
+
+// rows returns the theory at each curve's sizes, with eg_fresh from its curves, if there are any.
+func (f *forecaster) rows(ctx context.Context, s schedule, sizes []int, fresh []forecast.Curve) ([]schemas.CurveRow, error) {
+	settings := s.settings(sizes)
+	predictions, err := f.theory.Curve(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	unseen, err := f.unseen(ctx, cases)
-	if err != nil {
-		return nil, err
-	}
-	rows := make([]schemas.CurveRow, len(cases))
+	rows := make([]schemas.CurveRow, len(settings))
 	for i, p := range predictions {
-		rows[i] = schemas.CurveRow{Samples: int(p.Samples), Ridge: p.Ridge, Noise: f.noise,
+		at, unseen := settings[i], forecast.Unknown()
+		if fresh != nil {
+			unseen = fresh[i/len(sizes)].At(at.Samples).Squared
+		}
+		rows[i] = schemas.CurveRow{Samples: at.Samples, Ridge: at.Ridge, Noise: at.Noise,
 			Eg: p.Error(), Bias: p.Bias, Variance: p.Variance, EgMatched: p.Matched,
 			Kappa: p.Kappa, Gamma: p.Gamma, GammaPrime: p.GammaPrime,
-			EgFresh: unseen[i].Error, EgFreshLow: unseen[i].Low, EgFreshHigh: unseen[i].High,
-			Extrapolated: !f.spectrum.Exact && int(p.Samples) > f.spectrum.Len()}
+			EgFresh: unseen.Value, EgFreshLow: unseen.Low, EgFreshHigh: unseen.High,
+			Extrapolated: !f.spectrum.Exact && at.Samples > f.spectrum.Len()}
 	}
 	return rows, nil
 }

@@ -10,9 +10,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/fits"
-	"github.com/krr-toolkit/krr/solve/internal/fresh"
 	"github.com/krr-toolkit/krr/solve/internal/measure"
-	"github.com/krr-toolkit/krr/solve/internal/replica"
 )
 
 // OptimizeOptions are the options of [Optimize]. Only Samples has no default.
@@ -188,8 +186,8 @@ func testObjective(ctx context.Context, gram schemas.Gram, o OptimizeOptions) (m
 	if err != nil {
 		return nil, err
 	}
-	at := settingOf(spectrum, fresh.Case{Samples: float64(o.Samples), Ridge: *o.Ridge, Noise: o.Noise})
-	points, err := pool.ByPoint(ctx, []replica.Setting{at})
+	at := schemas.Setting{Samples: o.Samples, Ridge: *o.Ridge, Noise: o.Noise}
+	points, err := pool.ByPoint(ctx, []schemas.Setting{at})
 	if err != nil {
 		return nil, err
 	}

@@ -4,131 +4,255 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"runtime"
+	"slices"
+	"sync"
 
-	"github.com/krr-toolkit/krr/internal/job"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/forecast"
+	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/holdout"
 )
 
-// RunOptions are the options of [Run] and [RunGram].
+// RunOptions are the options of [Run].
 type RunOptions struct {
 	CurveOptions
+	// Metric is accuracy, balanced-accuracy or auc for classes, and rmse, mae or r2 for targets. The default is the first of each.
+	Metric string
+	// Trials is the number of training sets of each size. The default is from 64 at small sizes, where they are cheap and vary most, to 1.
+	// With 0 there are no real fits, and the result is that of [Curve].
+	Trials *int
 	// ValuesOnly leaves out the eigenvectors, and with them eg_fresh and the real fits.
 	ValuesOnly bool
-	// Trials is the number of real fits at each size up to half the training
-	// rows. Nil runs more of them at small sizes, where they are cheap and vary most.
-	Trials *int
-	Seed   uint64
-	// Overwrite lets RunGram destroy the gram table's K when it runs no real fits, which saves a matrix of memory.
-	Overwrite bool
+	// Pilot is the most training rows that the theory takes: by default [DefaultPilot], or [AllRows].
+	Pilot int
 }
 
-// Checks reports whether the options ask for real fits.
-func (o RunOptions) Checks() bool { return !o.ValuesOnly && (o.Trials == nil || *o.Trials > 0) }
+// fits reports whether the options ask for real fits.
+func (o RunOptions) fits() bool { return !o.ValuesOnly && (o.Trials == nil || *o.Trials > 0) }
+
+func (o RunOptions) holdout() holdoutOptions {
+	return holdoutOptions{Metric: o.Metric, Trials: o.Trials, Seed: o.Seed}
+}
 
 // Validate returns the first thing wrong with the options.
 func (o RunOptions) Validate() error {
 	switch {
-	case o.Trials != nil && *o.Trials < 0:
-		return fmt.Errorf("`Trials` is %d; it must be zero or more", *o.Trials)
 	case o.Trials != nil && *o.Trials > 0 && o.ValuesOnly:
 		return errors.New("`ValuesOnly` runs no real fits; leave out either it or `Trials`")
+	case o.Metric != "" && !o.fits():
+		return errors.New("`Metric` is measured by real fits, and `ValuesOnly` or `Trials` 0 runs none; leave one out")
 	}
-	return o.CurveOptions.Validate()
+	return cmp.Or(o.holdout().validate(0), checkNonNegative("Pilot", o.Pilot), o.CurveOptions.Validate())
 }
 
-// Run is [kernels.Gram], [Eigen] and [Curve] in one, and then checks the curve
-// with real fits. It refuses a job too large for the memory before it starts.
+// Run is [Problem.Run] on a dataset.
 func Run(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options RunOptions) (schemas.CheckedCurve, error) {
-	if err := cmp.Or(data.Validate(), kernel.Validate()); err != nil {
-		return schemas.CheckedCurve{}, err
-	}
-	// Evaluating the kernel again for the real fits is cheap beside Eigen, and saves a matrix.
-	return run(ctx, data.Points, kernels.Need(data.X.Rows, data.X.Cols, kernel), options,
-		func(bool) (schemas.Gram, error) { return kernels.Gram(ctx, data, kernel) })
+	return FromData(data, kernel).Run(ctx, options)
 }
 
-// RunGram is [Run] from a gram table, which it holds beside the copy that it decomposes.
-func RunGram(ctx context.Context, gram schemas.Gram, options RunOptions) (schemas.CheckedCurve, error) {
-	if err := gram.Validate(); err != nil {
-		return schemas.CheckedCurve{}, err
+// Run returns the learning curve: the score and the squared error on new data, from real fits as far as there
+// are rows and extrapolated from there, and beside them the theory of [Curve]. It refuses a job too large before it starts.
+func (p Problem) Run(ctx context.Context, o RunOptions) (curve schemas.CheckedCurve, err error) {
+	s, err := p.runnable(o)
+	if err != nil {
+		return curve, err
 	}
-	keep, need := options.Checks() || !options.Overwrite, Need{Bytes: job.Doubles(gram.Len(), gram.Len())}
-	if keep {
-		need.Bytes *= 2
+	if len(o.Samples) == 0 && o.fits() {
+		o.Samples = s.defaultSizes()
 	}
-	return run(ctx, gram.Points, need, options, func(spare bool) (schemas.Gram, error) {
-		given := gram
-		if spare && keep {
-			given.K = gram.K.Clone()
+	if err := s.admit(ctx, s.runNeed(o)); err != nil {
+		return curve, err
+	}
+	if !o.fits() {
+		f, err := s.forecaster(ctx, o, false)
+		if err != nil {
+			return curve, err
 		}
-		return given, nil
-	})
+		theory, err := f.curve(ctx, o.CurveOptions)
+		if err == nil {
+			s.record(&theory.History[len(theory.History)-1], o.Pilot, false)
+		}
+		return schemas.Unchecked(theory), err
+	}
+	f, r, err := s.forecasterAndFits(ctx, o)
+	if err != nil {
+		return curve, err
+	}
+	return s.checkedCurve(ctx, f, r, o)
 }
 
-// run takes its gram table from gramOf, at the cost gramNeed. A spare one is its own to destroy.
-func run(ctx context.Context, points schemas.Points, gramNeed Need, o RunOptions,
-	gramOf func(spare bool) (schemas.Gram, error)) (none schemas.CheckedCurve, err error) {
-	if err := cmp.Or(o.Validate(), checkRunnable(points, o.ValuesOnly)); err != nil {
-		return none, err
+// runnable refuses, before the work, what would be refused after it.
+func (p Problem) runnable(o RunOptions) (*study, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
 	}
-	if err := job.Admit(ctx, runNeed(points, gramNeed, o)); err != nil {
-		return none, err
-	}
-	gram, err := gramOf(true)
-	if err != nil {
-		return none, err
-	}
-	spectrum, err := eigen(ctx, gram, EigenOptions{ValuesOnly: o.ValuesOnly, Overwrite: true})
-	if err != nil {
-		return none, err
-	}
-	curve, err := Curve(ctx, spectrum, o.CurveOptions)
-	if err != nil {
-		return none, err
-	}
-	checked := schemas.Unchecked(curve)
-	if !o.Checks() {
-		return checked, nil
-	}
-	runtime.GC() // the spectrum's matrices make room for the kernel's
-	if gram, err = gramOf(false); err != nil {
-		return none, err
-	}
-	return checked, selfCheck(ctx, gram, &checked, o)
-}
-
-// checkRunnable refuses, before the work, what Curve would refuse after it.
-func checkRunnable(points schemas.Points, valuesOnly bool) error {
+	s, err := p.study(o.Pilot, o.Seed)
 	switch {
-	case points.Y.Empty():
-		return errNoTargets
-	case valuesOnly && points.Shifted():
-		return errValuesOnly(shiftedTest)
+	case err != nil:
+		return nil, err
+	case o.ValuesOnly && s.pilot.Shifted():
+		return nil, errValuesOnly(shiftedTest)
+	case o.fits():
+		return s, o.holdout().check(s.data.Points)
 	}
-	return nil
+	return s, nil
 }
 
-// runNeed returns the peak of the stages. What gramNeed counts beyond K is held throughout.
-func runNeed(points schemas.Points, gramNeed Need, o RunOptions) Need {
-	n, trained, outputs := points.Len(), len(points.TrainMeasure().Support()), points.Y.Cols
-	need, curve := EigenNeed(points, EigenOptions{ValuesOnly: o.ValuesOnly, Overwrite: true}), curveNeed(trained, n, outputs, o.CurveOptions)
-	if o.ValuesOnly {
-		curve = curveNeed(trained, 0, outputs, o.CurveOptions)
+// defaultSizes reaches the rows that the user has. Among large fits it takes the anchors, which are fitted anyway.
+func (s *study) defaultSizes() []int {
+	fitted := len(s.split.Fits.Train)
+	var top []int
+	if s.split.Large {
+		top = forecast.FewAnchors(fitted)
+		top, fitted = top[:len(top)-1], top[len(top)-1]
 	}
-	need.Task = "the learning curve of " + phrase.Count(n, "row")
-	need.Remedy = "try `Subsample` N for fewer rows"
+	if rows, last := s.sourceRows(), len(s.split.Fits.Train); rows > last && s.data.TrainMeasure().Uniform() {
+		for size := 2 * last; size < min(rows, forecast.Reach*last); size *= 2 {
+			top = append(top, size)
+		}
+		top = append(top, min(rows, forecast.Reach*last))
+	}
+	return append(spreadSizes(fitted, defaultSizeCount-len(top)), ascending(top)...)
+}
+
+// runNeed returns the peak of the theory and of the real fits.
+func (s *study) runNeed(o RunOptions) Need {
+	n, trained, outputs := s.pilot.Len(), len(s.split.Pilot.Train), s.pilot.Y.Cols
+	need, curve := reduceNeed(s.pilot), curveNeed(trained, n, outputs, o.CurveOptions)
+	if o.ValuesOnly {
+		need, curve = EigenNeed(s.pilot, EigenOptions{ValuesOnly: true, Overwrite: true}), curveNeed(trained, 0, outputs, o.CurveOptions)
+	}
+	need.Task, need.Remedy = "the learning curve of "+phrase.Count(s.data.Len(), "row"), "try a smaller `Pilot`"
 	if curve.Bytes > 2*need.Bytes {
 		need.Remedy = curve.Remedy
 	}
-	need.Bytes = max(need.Bytes, curve.Bytes)
-	if o.Checks() {
-		need.Bytes = max(need.Bytes, job.Doubles(n, n)+selfCheckBytes(points, o))
+	need.Bytes, need.Flops = max(need.Bytes, curve.Bytes), need.Flops+curve.Flops
+	if o.fits() {
+		fitting := s.fitsNeed(o.holdout(), ascending(o.Samples), max(1, len(o.Ridges)))
+		if s.pilot.Shifted() { // the eigenvectors are still held
+			fitting.Bytes += curve.Bytes
+		}
+		need.Bytes, need.Flops = max(need.Bytes, fitting.Bytes), need.Flops+fitting.Flops
 	}
-	need.Bytes += gramNeed.Bytes - job.Doubles(n, n)
-	need.Flops += gramNeed.Flops + curve.Flops
 	return need
+}
+
+// forecaster decomposes the pilot's kernel, no further than the options need, unless the eigenvectors are asked for.
+func (s *study) forecaster(ctx context.Context, o RunOptions, vectors bool) (*forecaster, error) {
+	gram, err := s.pilotGram(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := &forecaster{noise: o.Noise, fitsLead: o.fits()}
+	f.fits = sync.OnceValues(func() (realFits, error) {
+		runtime.GC() // the decomposition's matrices make room
+		return s.realFits(ctx, o.holdout(), o.Noise, true)
+	})
+	task := fits.NewTask(gram.Points)
+	formula := !o.ValuesOnly && task.Group == nil && task.Train.Uniform()
+	if formula && !vectors {
+		f.spectrum, f.formula, err = reduce(ctx, gram, o.leastRidge(gram.MeanDiagonal()))
+	} else {
+		f.spectrum, err = eigen(ctx, gram, EigenOptions{ValuesOnly: !vectors && !gram.Shifted(), Overwrite: true})
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case o.ValuesOnly:
+		f.whyNot = fresh.ErrNoVectors
+	case !task.Train.Uniform():
+		f.whyNot = fresh.ErrWeighted
+	case task.Group != nil:
+		f.whyNot = checkGroups(task)
+		f.measured = f.whyNot == nil
+	case f.formula == nil:
+		f.formula, f.whyNot = fresh.New(f.spectrum)
+	}
+	f.theory, err = theoryOf(f.spectrum)
+	return f, err
+}
+
+// forecasterAndFits returns the theory of the pilot, and the real fits on all the rows that they use.
+func (s *study) forecasterAndFits(ctx context.Context, o RunOptions) (f *forecaster, r realFits, err error) {
+	if f, err = s.forecaster(ctx, o, false); err != nil {
+		return nil, r, err
+	}
+	if s.pilotRows == nil {
+		r, err = f.fits()
+		return f, r, err
+	}
+	r, err = s.realFits(ctx, o.holdout(), o.Noise, false)
+	f.fits = func() (realFits, error) { return r, nil }
+	return f, r, err
+}
+
+// checkedCurve sets the theory beside the forecast of real fits.
+func (s *study) checkedCurve(ctx context.Context, f *forecaster, r realFits, o RunOptions) (curve schemas.CheckedCurve, err error) {
+	o.CurveOptions = f.withDefaults(o.CurveOptions)
+	sizes := append(s.answerSizes(r, o.Samples), o.Samples...)
+	ridges, err := f.schedule(ctx, searched(sizes, f.spectrum.Len()), o.Ridges)
+	if err != nil {
+		return curve, err
+	}
+	measured := map[schemas.Setting]holdout.Outcome{}
+	curves, err := r.Source(r.anchors, func(at schemas.Setting, o holdout.Outcome) { measured[at] = holdout.Outcome{Errors: o.Errors} }).
+		Curves(ctx, ridges.curves, sizes, ridges.at)
+	fresh := curves
+	if err == nil && !f.measured {
+		fresh, err = f.freshCurves(ctx, ridges, o.Samples)
+	}
+	if err != nil {
+		return curve, err
+	}
+	theory, err := f.rows(ctx, ridges, o.Samples, fresh)
+	baseline := r.baseline()
+	for i, row := range theory {
+		at := ridges.at(i/len(o.Samples), row.Samples)
+		checked := schemas.CheckedRow{CurveRow: row, Forecast: r.forecast(curves[i/len(o.Samples)].At(row.Samples), baseline),
+			Measured: math.NaN(), MeasuredSE: math.NaN()}
+		if checked.Extrapolated = row.Samples > r.Rows(); measured[at].Errors != nil {
+			checked.Measured, _, checked.MeasuredSE = measured[at].Spread()
+			if f.formula != nil {
+				checked.Agrees = new(fits.Summary{Error: checked.Measured, SE: checked.MeasuredSE}.Agrees(row.EgFresh) ||
+					math.Abs(row.EgFresh-checked.Measured) <= 1e-12*floats.Sum(f.spectrum.Power))
+			}
+		}
+		curve.Rows = append(curve.Rows, checked)
+	}
+	step := schemas.Step{Command: "run", Answer: s.answer(r, curves, ridges, sizes)}
+	s.record(&step, o.Pilot, true)
+	r.record(&step, o.holdout(), slices.Max(o.Samples))
+	recordAgreement(&step, curve.Rows)
+	curve.History = f.spectrum.History.Then(f.curveStep(o.CurveOptions, r.Rows())).Then(step)
+	return curve, err
+}
+
+// bestRidge returns the ridge of lowest held-out error at the size of the pilot, for a fit to all the rows.
+func (p Problem) bestRidge(ctx context.Context, seed uint64) (float64, error) {
+	const pilot = 4000
+	o := RunOptions{CurveOptions: CurveOptions{BestRidge: true, Seed: seed}, Pilot: pilot}
+	s, err := p.runnable(o)
+	if err != nil {
+		return 0, err
+	}
+	o.Samples = []int{len(s.split.Pilot.Train)}
+	if err := s.admit(ctx, s.runNeed(o)); err != nil {
+		return 0, err
+	}
+	f, err := s.forecaster(ctx, o, false)
+	if err != nil {
+		return 0, err
+	}
+	ridges, err := f.schedule(ctx, o.Samples, nil)
+	if err != nil {
+		return 0, err
+	}
+	return ridges.at(0, o.Samples[0]).Ridge, nil
 }

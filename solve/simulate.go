@@ -3,12 +3,14 @@ package solve
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
+	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/fits"
 )
@@ -19,7 +21,7 @@ type Draw string
 const (
 	// DrawPool takes independent draws from the training measure, and tests on the whole pool, as eg assumes.
 	DrawPool Draw = "pool"
-	// DrawHoldout takes distinct points, and tests on the others, as eg_fresh assumes.
+	// DrawHoldout takes distinct points, and tests each point on a fit that lacks its group, as [Run] does.
 	DrawHoldout Draw = "holdout"
 )
 
@@ -32,7 +34,10 @@ type SimulateOptions struct {
 	// Noise is the variance of the noise added to each output of a training label.
 	Noise float64
 	// Trials is the number of training sets of each size. The default is from 20 to 1,000, more when they are cheap.
-	Trials int
+	Trials *int
+	// Metric and Pilot are those of [RunOptions]. Both are for held-out draws.
+	Metric string
+	Pilot  int
 	Draw   Draw // default DrawPool
 	Seed   uint64
 }
@@ -44,35 +49,47 @@ const (
 	checkedRows = 768
 )
 
-// Simulate measures the test error of real kernel ridge regression at each size and ridge.
+// Simulate is [Problem.Simulate] on all of a gram table.
 func Simulate(ctx context.Context, gram schemas.Gram, options SimulateOptions) (schemas.Trials, error) {
-	if err := gram.Validate(); err != nil {
-		return schemas.Trials{}, err
+	options.Pilot = AllRows
+	return FromGram(gram).Simulate(ctx, options)
+}
+
+// Simulate measures the test error of real kernel ridge regression at each size and ridge.
+func (p Problem) Simulate(ctx context.Context, o SimulateOptions) (trials schemas.Trials, err error) {
+	if err := cmp.Or(o.Validate(), p.validate()); err != nil {
+		return trials, err
 	}
-	if len(options.Ridges) == 0 {
-		options.Ridges = []float64{defaultRidge(math.Abs(gram.MeanDiagonal()))}
+	if o.Draw == DrawHoldout {
+		return p.simulateHoldout(ctx, o)
 	}
-	step := schemas.Step{Command: "simulate"}
-	task, design, err := options.resolve(gram.Points, &step)
+	if p.gram == nil {
+		gram, err := kernels.Gram(ctx, p.data, p.kernel)
+		if err != nil {
+			return trials, err
+		}
+		p.gram = &gram
+	}
+	gram, step := *p.gram, schemas.Step{Command: "simulate"}
+	if len(o.Ridges) == 0 {
+		o.Ridges = []float64{defaultRidge(math.Abs(gram.MeanDiagonal()))}
+	}
+	task, design, err := o.resolve(gram.Points, &step)
 	if err != nil {
-		return schemas.Trials{}, err
+		return trials, err
 	}
-	kernel := kernelOf(gram)
 	if err := job.Admit(ctx, simulateNeed(gram.Points, design)); err != nil {
-		return schemas.Trials{}, err
+		return trials, err
 	}
-	if err := kernel.CheckDefinite(job.Silent(ctx), checkedRows); err != nil {
-		return schemas.Trials{}, err
+	if err := kernelOf(gram).CheckDefinite(job.Silent(ctx), checkedRows); err != nil {
+		return trials, err
 	}
-	summaries, err := kernel.Simulate(ctx, task, design)
+	summaries, err := kernelOf(gram).Simulate(ctx, task, design)
 	if err != nil {
-		return schemas.Trials{}, err
-	}
-	if task.Holdout {
-		warnOfRepeats(kernel, &step)
+		return trials, err
 	}
 	rows, err := trialsRows(summaries, task.Noise)
-	return schemas.Trials{Rows: options.arrange(rows), History: gram.History.Then(step)}, err
+	return schemas.Trials{Rows: o.arrange(rows), History: gram.History.Then(step)}, err
 }
 
 // Validate returns the first thing wrong with the options, whatever the data.
@@ -80,8 +97,11 @@ func (o SimulateOptions) Validate() error {
 	if o.Draw != "" && o.Draw != DrawPool && o.Draw != DrawHoldout {
 		return fmt.Errorf("`Draw` %q is not known; choose pool or holdout", string(o.Draw))
 	}
-	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("Ridges", o.Ridges...),
-		checkNonNegative("Noise", o.Noise), checkNonNegative("Trials", o.Trials))
+	if o.Metric != "" && o.Draw != DrawHoldout {
+		return errors.New("`Metric` is for new data; add `Draw` holdout")
+	}
+	return cmp.Or(checkSamples(o.Samples...), checkNonNegative("Ridges", o.Ridges...), checkNonNegative("Noise", o.Noise),
+		checkNonNegative("Pilot", o.Pilot), holdoutOptions{Metric: o.Metric, Trials: o.Trials}.validate(1))
 }
 
 // resolve checks options that have their ridges, fills in the other defaults, and records them.
@@ -97,14 +117,8 @@ func (o SimulateOptions) resolve(points schemas.Points, step *schemas.Step) (fit
 	if len(o.Samples) == 0 {
 		o.Samples = defaultSizes(min(len(task.Train.Support())/2, largestDefaultFit))
 	}
-	design := fits.Design{Samples: ascending(o.Samples), Ridges: ascending(o.Ridges), Trials: o.Trials, Seed: o.Seed}
-	if top, limit := slices.Max(o.Samples), task.MaxHoldout(); task.Holdout && top > limit {
-		return task, design, fmt.Errorf("`Samples` holds %d, but held-out draws from this pool can train on at most %d points "+
-			"and still have one to test; use smaller sizes, or `Draw` pool", top, limit)
-	}
-	if design.Trials == 0 {
-		design.Trials = affordableTrials(design.TrialFlops(points.Len(), points.Y.Cols), 20, 1000)
-	}
+	design := fits.Design{Samples: ascending(o.Samples), Ridges: ascending(o.Ridges), Seed: o.Seed}
+	design.Trials = *cmp.Or(o.Trials, new(affordableTrials(design.TrialFlops(points.Len(), points.Y.Cols), 20, 1000)))
 	draw := cmp.Or(o.Draw, DrawPool)
 	step.Set("samples", distinct(o.Samples))
 	step.Set("ridge", distinct(o.Ridges))
@@ -130,13 +144,6 @@ func simulateNeed(points schemas.Points, design fits.Design) Need {
 	}
 }
 
-func warnOfRepeats(kernel fits.Kernel, step *schemas.Step) {
-	if repeats := kernel.Repeats(); repeats*100 > kernel.K.Rows {
-		step.Warnf("%s of the %s rows repeat the features of another, which can flatter the held-out error; see `Unique` in \"krr ingest\"",
-			whole(repeats), whole(kernel.K.Rows))
-	}
-}
-
 func trialsRows(summaries []fits.Summary, noise float64) ([]schemas.TrialsRow, error) {
 	rows := make([]schemas.TrialsRow, len(summaries))
 	for i, s := range summaries {
@@ -144,7 +151,8 @@ func trialsRows(summaries []fits.Summary, noise float64) ([]schemas.TrialsRow, e
 			return nil, errOverflow
 		}
 		rows[i] = schemas.TrialsRow{Samples: s.Samples, Ridge: s.Ridge, Noise: noise,
-			Error: s.Error, ErrorSD: s.SD, ErrorSE: s.SE, Misclassified: s.Misclassified, Trials: s.Trials}
+			Error: s.Error, ErrorSD: s.SD, ErrorSE: s.SE, Misclassified: s.Misclassified, Trials: s.Trials,
+			Score: math.NaN(), ScoreLow: math.NaN(), ScoreHigh: math.NaN(), Baseline: math.NaN()}
 	}
 	return rows, nil
 }

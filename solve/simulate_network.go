@@ -23,10 +23,10 @@ import (
 type NetworkOptions struct {
 	// SimulateOptions has smaller defaults here: 10 trials of 5 sizes up to 100. The default ridge is that of the NTK.
 	SimulateOptions
-	NetworkWidth int     // units in each hidden layer; default 2,000
-	HiddenLayers int     // default 2
-	WeightStd    float64 // default 1
-	BiasStd      float64
+	NetworkWidth int // units in each hidden layer; default 2,000
+	// These are those of [kernels.Options].
+	HiddenLayers       *int
+	WeightStd, BiasStd *float64
 	// Alpha scales the prediction, α(f − f₀), in units of the training targets' root mean square. At
 	// the default, 100, the weights hardly move and the network follows its NTK. Near 1 it learns features.
 	Alpha    float64
@@ -34,8 +34,8 @@ type NetworkOptions struct {
 }
 
 func (o NetworkOptions) shape() network.Shape {
-	return network.Shape{Width: cmp.Or(o.NetworkWidth, 2000), HiddenLayers: cmp.Or(o.HiddenLayers, 2),
-		WeightStd: cmp.Or(o.WeightStd, 1), BiasStd: o.BiasStd, Alpha: cmp.Or(o.Alpha, 100)}
+	return network.Shape{Width: cmp.Or(o.NetworkWidth, 2000), HiddenLayers: *cmp.Or(o.HiddenLayers, new(2)),
+		WeightStd: *cmp.Or(o.WeightStd, new(1.0)), BiasStd: *cmp.Or(o.BiasStd, new(0.0)), Alpha: cmp.Or(o.Alpha, 100)}
 }
 
 // kernel returns the network's limit at infinite width.
@@ -49,6 +49,9 @@ func (o NetworkOptions) Validate() error {
 	const leastAlpha, mostAlpha = 0.01, 1e8 // below, the units die; above, f − f₀ is mostly rounding
 	if alpha := o.shape().Alpha; !(leastAlpha <= alpha && alpha <= mostAlpha) {
 		return fmt.Errorf("`Alpha` is %g; it must be from %g to %g", alpha, leastAlpha, mostAlpha)
+	}
+	if o.Metric != "" {
+		return errors.New("networks are scored only by squared error and the share misclassified; leave out `Metric`")
 	}
 	return cmp.Or(o.SimulateOptions.Validate(), o.kernel().Validate(),
 		checkNonNegative("NetworkWidth", o.NetworkWidth), checkNonNegative("MaxSteps", o.MaxSteps))
@@ -99,7 +102,7 @@ func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *sc
 	if top := min(max(len(data.TrainMeasure().Support())/2, 1), 100); len(o.Samples) == 0 {
 		o.Samples = LogSizes(max(top/10, 1), top, 5)
 	}
-	o.Trials = cmp.Or(o.Trials, 10)
+	o.Trials = cmp.Or(o.Trials, new(10))
 	r = networkRun{Shape: o.shape(), x: data.X, maxSteps: cmp.Or(o.MaxSteps, 5000)}
 	step.Set("network-width", r.Width)
 	step.Set("hidden-layers", r.HiddenLayers)
@@ -110,6 +113,10 @@ func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *sc
 	step.Sayf("ReLU networks of width %d, hidden layers %d, alpha %g", r.Width, r.HiddenLayers, r.Alpha)
 	if r.task, r.Design, err = o.resolve(data.Points, step); err != nil {
 		return r, err
+	}
+	if top, limit := slices.Max(r.Samples), r.task.MaxHoldout(); r.task.Holdout && top > limit {
+		return r, fmt.Errorf("`Samples` holds %d, but held-out draws from this pool can train a network on at most %d points "+
+			"and still have one to test; use smaller sizes, or `Draw` pool", top, limit)
 	}
 	data.TestWeight = r.task.Train // for the targets' mean square in training
 	if r.Alpha *= cmp.Or(math.Sqrt(measure.Power(data.Points, o.Noise)), 1); math.IsInf(r.Alpha, 0) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/krr-toolkit/krr/kernels"
@@ -46,7 +45,7 @@ func TestSimulateMatchesLeastSquares(t *testing.T) {
 
 func TestSimulateAtRidgeZeroIsTheLimitOfSmallRidges(t *testing.T) {
 	gram := rankFiveGram(func(x []float64) float64 { return x[0] + x[1]*x[2] })
-	rows := orFail(solve.Simulate(t.Context(), gram, solve.SimulateOptions{Samples: []int{100}, Ridges: []float64{0, 1e-8}, Trials: 10}))(t).Rows
+	rows := orFail(solve.Simulate(t.Context(), gram, solve.SimulateOptions{Samples: []int{100}, Ridges: []float64{0, 1e-8}, Trials: new(10)}))(t).Rows
 	if !(math.Abs(rows[0].Error-rows[1].Error) <= 1e-6) {
 		t.Errorf("error %g at ridge 0 and %g at 1e-8", rows[0].Error, rows[1].Error)
 	}
@@ -54,11 +53,12 @@ func TestSimulateAtRidgeZeroIsTheLimitOfSmallRidges(t *testing.T) {
 
 func TestSimulateCannotTellIdenticalRowsApart(t *testing.T) {
 	gram := gramOfRows(slices.Repeat([][]float64{{1, 1, 1, 1}}, 4), 1, -1, 1, -1)
-	trials := orFail(solve.Simulate(t.Context(), gram, solve.SimulateOptions{Samples: []int{1, 3}, Ridges: []float64{0}, Draw: solve.DrawHoldout}))(t)
-	wantClose(t, "errors", numbersOf(t, trials.Table(), "error"), 8.0/3, 16.0/9)
-	if warnings := trials.History[0].Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "3 of the 4 rows repeat") {
-		t.Errorf("got warnings %q", warnings)
-	}
+	options := solve.SimulateOptions{Samples: []int{1, 4}, Ridges: []float64{0}, Draw: solve.DrawHoldout}
+	_, err := solve.Simulate(t.Context(), gram, options)
+	wantRefusal(t, err, "only 1 group")
+	// As independent rows, they predict each other by their mean. The one row of the smallest fit is itself predicted as 0.
+	gram.Group = schemas.Sequence(4)
+	wantClose(t, "errors", numbersOf(t, orFail(solve.Simulate(t.Context(), gram, options))(t).Table(), "error"), 9.0/4, 16.0/9)
 }
 
 func TestSimulateRefusals(t *testing.T) {
@@ -68,10 +68,10 @@ func TestSimulateRefusals(t *testing.T) {
 		options solve.SimulateOptions
 	}{
 		"no targets":      {gram: gramOfRows(identity)},
-		"at most 1 point": {gramOfRows(identity, 1, 2), solve.SimulateOptions{Samples: []int{2}, Draw: solve.DrawHoldout}},
+		"at most 2 of":    {gramOfRows(identity, 1, 2), solve.SimulateOptions{Samples: []int{3}, Draw: solve.DrawHoldout}},
 		"eigenvalue -1,":  {gramOfRows([][]float64{{1, 2}, {2, 1}}, 1, 2), solve.SimulateOptions{Ridges: []float64{5}}},
 		"`Ridges` is -1":  {gramOfRows(identity, 1, 2), solve.SimulateOptions{Ridges: []float64{-1}}},
-		"`Trials` is -1":  {gramOfRows(identity, 1, 2), solve.SimulateOptions{Trials: -1}},
+		"`Trials` is -1":  {gramOfRows(identity, 1, 2), solve.SimulateOptions{Trials: new(-1)}},
 		"pool or holdout": {gramOfRows(identity, 1, 2), solve.SimulateOptions{Draw: "fresh"}},
 		"overflow":        {gram: gramOfRows(identity, 1e200, 1e200)},
 		"of memory":       {gramOfRows(identity, 1, 2), solve.SimulateOptions{Samples: []int{1e15}}},

@@ -6,15 +6,14 @@ import (
 
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/fits"
-	"github.com/krr-toolkit/krr/solve/internal/fresh"
 	"github.com/krr-toolkit/krr/solve/internal/replica"
 )
 
 // theory is Proposition 1 set up for a spectrum: [replica.Modes], or under a shift [replica.Pool].
 type theory interface {
-	Curve(context.Context, []replica.Setting) ([]replica.Prediction, error)
-	ByMode(context.Context, []replica.Setting) ([][]replica.Part, error)
-	Overlaps(top int, at replica.Setting) (overlap schemas.Matrix, offset float64)
+	Curve(context.Context, []schemas.Setting) ([]replica.Prediction, error)
+	ByMode(context.Context, []schemas.Setting) ([][]replica.Part, error)
+	Overlaps(top int, at schemas.Setting) (overlap schemas.Matrix, offset float64)
 }
 
 const shiftedTest = "a test measure that differs from the training measure"
@@ -33,7 +32,7 @@ func theoryOf(s schemas.Spectrum) (theory, error) {
 // modesOf returns what the theory needs of a spectrum when its modes stay orthogonal under the test measure.
 func modesOf(s schemas.Spectrum) replica.Modes {
 	return replica.Modes{Eigenvalue: s.Eigenvalue, Power: s.Power, Multiplicity: s.Multiplicity,
-		Overlap: s.Overlap, TailTrace: s.TailTrace, UntrainedError: s.UntrainedError}
+		Overlap: s.Overlap, TailTrace: s.TailTrace, UntrainedError: s.UntrainedError, Outputs: outputsOf(s)}
 }
 
 // poolOf returns the theory at every point, or says what the spectrum lacks for the given purpose.
@@ -52,7 +51,8 @@ func needPoints(s schemas.Spectrum, purpose string) error {
 		return errors.New(purpose + " needs points, and this is a model's exact spectrum, which has none")
 	case s.Points == nil:
 		return errors.New(purpose + ` needs the points, which travel in the file's metadata, and this spectrum has lost it ` +
-			`(DuckDB, pandas, CSV and JSON drop it); use the Parquet file that "krr eigen" wrote`)
+			`(DuckDB, pandas, CSV and JSON drop it); use the Parquet file that "krr eigen" wrote; ` +
+			`if it is a model's exact spectrum, say so with a column "tail_trace" of zeros`)
 	case s.Vector.Empty() || s.Coefficient.Empty():
 		return errValuesOnly(purpose)
 	}
@@ -74,11 +74,6 @@ func TestedOn(s schemas.Spectrum, measure schemas.Measure) (schemas.Spectrum, er
 	}
 	s.Points, s.Shifted, s.Overlap = &points, points.Shifted(), nil
 	return s, nil
-}
-
-// settingOf returns a setting of the theory, whose noise is summed over the outputs.
-func settingOf(s schemas.Spectrum, c fresh.Case) replica.Setting {
-	return replica.Setting{Samples: c.Samples, Ridge: c.Ridge, Noise: c.Noise * float64(outputsOf(s))}
 }
 
 // kernelOf returns a gram table's matrix, for real fits.

@@ -39,7 +39,7 @@ func TestScripts(t *testing.T) {
 			}
 			return os.Getenv("KRR_"+strings.ToUpper(name)) != "", nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"sh": shell, "status": status, "near": near},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"sh": shell, "status": status, "near": near, "alike": alike},
 	})
 }
 
@@ -58,6 +58,22 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+// alike checks that two CSV files are the same, but for a relative tolerance in their numbers: alike a.csv b.csv 1e-6.
+func alike(ts *testscript.TestScript, _ bool, args []string) {
+	cells := func(name string) []string {
+		return strings.FieldsFunc(ts.ReadFile(name), func(r rune) bool { return r == ',' || r == '\n' })
+	}
+	tolerance, err := strconv.ParseFloat(args[2], 64)
+	ts.Check(err)
+	if !slices.EqualFunc(cells(args[0]), cells(args[1]), func(a, b string) bool {
+		x, errA := strconv.ParseFloat(a, 64)
+		y, errB := strconv.ParseFloat(b, 64)
+		return a == b || errA == nil && errB == nil && math.Abs(x-y) <= tolerance*math.Abs(y)
+	}) {
+		ts.Fatalf("%s and %s differ:\n%s\n%s", args[0], args[1], ts.ReadFile(args[0]), ts.ReadFile(args[1]))
 	}
 }
 

@@ -25,7 +25,7 @@ func exact(t *testing.T, model papers.Boundary, bandwidth float64) replica.Modes
 }
 
 func exactError(m replica.Modes, samples, ridge float64) float64 {
-	return m.Predict(replica.Setting{Samples: samples, Ridge: ridge}).Error()
+	return m.Predict(schemas.Setting{Samples: int(samples), Ridge: ridge}).Error()
 }
 
 func TestSpectrumFollowsThePapersLaws(t *testing.T) {

@@ -16,13 +16,25 @@ type Sample struct {
 // Sample returns the training set made of the given rows, with their true labels.
 func (t Task) Sample(rows []int) Sample { return Sample{rows, t.Y.Take(rows, nil)} }
 
-// Draw returns a trial's training set. Under Holdout, size is at most the number of trainable points.
-//
-// Each point arrives at the times of a Poisson process of rate p, and the first
-// to arrive are drawn. The processes depend on the seed and trial alone, so
-// that similar measures draw mostly the same points, and a larger size only adds to them.
+// Draw returns a trial's training set. Under Holdout, size is at most the number of
+// trainable points, and groups are drawn whole. A larger size only adds to the rows.
 func (t Task) Draw(size int, seed uint64, trial int) Sample {
-	rng := rand.New(rand.NewPCG(seed, uint64(trial)))
+	rng, draw := rand.New(rand.NewPCG(seed, uint64(trial))), t.drawPoints
+	if t.Holdout && t.Group != nil {
+		draw = t.drawGroups
+	}
+	sample := t.Sample(draw(size, rng))
+	if t.Noise > 0 {
+		for i := range sample.Y.Data {
+			sample.Y.Data[i] += math.Sqrt(t.Noise) * rng.NormFloat64()
+		}
+	}
+	return sample
+}
+
+// drawPoints has each point arrive at the times of a Poisson process of rate p, and takes the first to arrive.
+// The processes depend on the generator alone, so that similar measures draw mostly the same points.
+func (t Task) drawPoints(size int, rng *rand.Rand) []int {
 	queue := make(arrivals, 0, len(t.Train))
 	for row, p := range t.Train {
 		if first := rng.ExpFloat64(); p > 0 {
@@ -43,13 +55,7 @@ func (t Task) Draw(size int, seed uint64, trial int) Sample {
 		}
 		queue.sink(0)
 	}
-	sample := t.Sample(rows)
-	if t.Noise > 0 {
-		for i := range sample.Y.Data {
-			sample.Y.Data[i] += math.Sqrt(t.Noise) * rng.NormFloat64()
-		}
-	}
-	return sample
+	return rows
 }
 
 // arrival is the next time at which a point is drawn.

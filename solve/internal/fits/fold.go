@@ -55,14 +55,14 @@ func (k Kernel) fold(sample Sample, sizes []int) []system {
 				simd.Scale(1/n, y.Row(i))
 			}
 		}
-		systems[s] = system{rows, slices.Clone(counts), y, k.precision(len(rows)) * trace}
+		systems[s] = system{rows, slices.Clone(counts), y, Precision(len(rows), k.Single) * trace}
 	}
 	return systems
 }
 
-// precision returns the rounding error of an eigenvalue of n rows, as a share of the trace.
-func (k Kernel) precision(n int) float64 {
-	if k.Single {
+// Precision returns the rounding error of an eigenvalue of n rows, as a share of the trace.
+func Precision(n int, single bool) float64 {
+	if single {
 		return 0x1p-21
 	}
 	return float64(max(n, 32)) * 0x1p-52
@@ -71,13 +71,4 @@ func (k Kernel) precision(n int) float64 {
 // nests reports whether the matrix of s at this ridge is the leading block of that of larger.
 func (s system) nests(larger system, ridge float64) bool {
 	return ridge == 0 || slices.Equal(s.counts, larger.counts[:len(s.counts)])
-}
-
-// Repeats counts the rows of K that are the same point as an earlier row.
-func (k Kernel) Repeats() int {
-	all := Sample{Rows: make([]int, k.K.Rows), Y: dense.New(k.K.Rows, 0)}
-	for i := range all.Rows {
-		all.Rows[i] = i
-	}
-	return k.K.Rows - len(k.fold(all, []int{k.K.Rows})[0].rows)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/internal/metric"
 )
 
 // Score is how one predictor did. What is undefined is NaN.
@@ -15,25 +16,25 @@ type Score struct {
 }
 
 // Score scores predictions f, a row for each output and a column for each point, under the measure q.
-func (t Task) Score(f dense.Matrix, q schemas.Weights) Score { return t.Marker().score(f, q) }
+func (t Task) Score(f dense.Matrix, q schemas.Weights) Score { return t.Scorer().score(f, q) }
 
-// Marker compares predictions with a task's targets, point by point. It is not safe for concurrent use.
-type Marker struct {
+// Scorer compares predictions with a task's targets, point by point. It is not safe for concurrent use.
+type Scorer struct {
 	y       dense.Matrix // laid out like predictions
 	classes []float64    // nil unless the targets are classes
 	scratch []float64
 }
 
-// Marker returns a marker for many predictions.
-func (t Task) Marker() Marker {
-	m := Marker{y: t.Y.Transposed(), scratch: make([]float64, 2*t.Y.Rows)}
+// Scorer returns a scorer for many predictions.
+func (t Task) Scorer() Scorer {
+	m := Scorer{y: t.Y.Transposed(), scratch: make([]float64, 2*t.Y.Rows)}
 	if t.Classes {
 		m.classes = m.Classify(make([]float64, t.Y.Rows), m.y)
 	}
 	return m
 }
 
-func (m Marker) score(f dense.Matrix, q schemas.Weights) Score {
+func (m Scorer) score(f dense.Matrix, q schemas.Weights) Score {
 	s := Score{math.NaN(), math.NaN()}
 	if q == nil {
 		return s
@@ -56,30 +57,11 @@ func (m Marker) score(f dense.Matrix, q schemas.Weights) Score {
 }
 
 // Errors fills dst with each point's squared error, and returns it.
-func (m Marker) Errors(dst []float64, f dense.Matrix) []float64 { return SquaredGaps(dst, f, m.y) }
-
-// SquaredGaps fills dst with the squared distance between two predictions at each point, and returns it.
-func SquaredGaps(dst []float64, f, g dense.Matrix) []float64 {
-	clear(dst)
-	for c := range f.Rows {
-		simd.AddSquaredGaps(dst, f.Row(c), g.Row(c))
-	}
-	return dst
+func (m Scorer) Errors(dst []float64, f dense.Matrix) []float64 {
+	return metric.SquaredGaps(dst, f, m.y)
 }
 
-// Classify fills dst with the class that f gives to each point, and returns it. That
-// is the largest of several outputs, or 1 where a single output is positive and 0 elsewhere.
-func (m Marker) Classify(dst []float64, f dense.Matrix) []float64 {
-	best := m.scratch[:len(dst)]
-	clear(dst)
-	if f.Rows == 1 {
-		clear(best)
-		simd.Overtake(best, dst, f.Row(0), 1)
-		return dst
-	}
-	copy(best, f.Row(0))
-	for c := 1; c < f.Rows; c++ {
-		simd.Overtake(best, dst, f.Row(c), float64(c))
-	}
-	return dst
+// Classify fills dst with the class that f gives to each point, and returns it.
+func (m Scorer) Classify(dst []float64, f dense.Matrix) []float64 {
+	return metric.Classify(dst, m.scratch[:len(dst)], f)
 }

@@ -87,12 +87,12 @@ func (k Kernel) Evaluate(ctx context.Context, task Task, sample Sample, sizes []
 	defer predictors.Release()
 	f, release := predictors.Predict(k.K)
 	defer release()
-	marker := task.Marker()
+	scorer := task.Scorer()
 	scores := make([]Score, 0, len(sizes)*len(ridges))
 	for s, size := range sizes {
 		q := task.TestWeights(sample.Rows[:size])
 		for r := range ridges {
-			scores = append(scores, marker.score(predictors.Of(f, s, r), q))
+			scores = append(scores, scorer.score(predictors.Of(f, s, r), q))
 		}
 	}
 	return scores, nil

@@ -63,7 +63,7 @@ func (k Kernel) CheckDefinite(ctx context.Context, limit int) error {
 		rows[i] = i * k.K.Rows / len(rows)
 		trace += k.K.At(rows[i], rows[i])
 	}
-	a, rounding := k.K.Take(rows, rows), k.precision(len(rows))*trace
+	a, rounding := k.K.Take(rows, rows), Precision(len(rows), k.Single)*trace
 	for i := range rows {
 		a.Row(i)[i] += rounding
 	}

@@ -123,7 +123,7 @@ func (v *solver) substituteBack(forward dense.Matrix, systems []int, r int) {
 // byReduction solves one system at every ridge.
 func (v *solver) byReduction(ctx context.Context, s int) error {
 	sys := v.systems[s]
-	reduced, err := factor.NewShiftedSolver(ctx, v.weighted(sys))
+	reduced, err := factor.Reduce(ctx, v.weighted(sys), dense.Matrix{})
 	if err != nil {
 		return err
 	}

@@ -15,18 +15,20 @@ import (
 type Task struct {
 	Y           dense.Matrix    // a row of targets for each point
 	Train, Test schemas.Weights // p and q
+	// Group numbers the points that are held out together, from 0. It is nil when each stands alone.
+	Group []int
 	// Noise is the variance of the Gaussian noise on each training label. Test labels have none.
 	Noise float64
 	// Classes says that Y codes classes, as ±1 or one-hot.
 	Classes bool
-	// Holdout trains on distinct points and tests on the others. Without it, the
+	// Holdout trains on distinct points and tests on the other groups. Without it, the
 	// training points are independent draws from p, and all of q is tested.
 	Holdout bool
 }
 
 // NewTask returns the task of learning the points' targets from independent draws with no noise.
 func NewTask(points schemas.Points) Task {
-	return Task{Y: points.Y, Train: points.TrainMeasure(), Test: points.TestMeasure(), Classes: points.HasClasses()}
+	return Task{Y: points.Y, Train: points.TrainMeasure(), Test: points.TestMeasure(), Classes: points.HasClasses(), Group: numberGroups(points.Group)}
 }
 
 // MaxHoldout returns the most distinct points that can be trained on with some point left to test.
@@ -41,7 +43,7 @@ func (t Task) MaxHoldout() int {
 }
 
 // TestWeights returns the measure under which a fit on the given rows is scored.
-// Under Holdout their test weight passes to the trainable points that were not
+// Under Holdout the test weight of their groups passes to the trainable points that were not
 // drawn. The result is nil when nothing is left to test, and must not be changed.
 func (t Task) TestWeights(trained []int) schemas.Weights {
 	if !t.Holdout {
@@ -49,8 +51,14 @@ func (t Task) TestWeights(trained []int) schemas.Weights {
 	}
 	q := append(schemas.Weights(nil), t.Test...)
 	drawn := 0.0
+	seen := make([]bool, len(q))
 	for _, i := range trained {
-		drawn, q[i] = drawn+q[i], 0
+		seen[t.GroupOf(i)] = true
+	}
+	for i := range q {
+		if seen[t.GroupOf(i)] {
+			drawn, q[i] = drawn+q[i], 0
+		}
 	}
 	if slices.Contains(t.Train, 0) { // otherwise normalising does the same
 		t.passOn(drawn, q)

@@ -15,7 +15,6 @@ package fresh
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -38,26 +37,16 @@ var (
 // hugeRidge and its reciprocal bound the ridge, far outside any kernel's scale, so that nothing overflows.
 const hugeRidge = 1e250
 
-// Case is one training set-up.
-type Case struct {
-	Samples float64 // P, above 0
-	Ridge   float64 // λ; one below the rounding level of K counts as that level
-	Noise   float64 // variance added to each output of each training label
-}
-
 // Model predicts from one spectrum, which it shares and leaves unchanged. It is
 // not safe for concurrent use.
 type Model struct {
 	modes
-	repeats      *repeats // nil when there are none
-	twins        []twins  // each point's, or nil when no training rows are the same
 	condensed    func() condensed
 	vectors      dense.Matrix
 	coefficients dense.Matrix // a row for each output
 	targets      dense.Matrix
 	pool, others []int // the points that are trained on, and the rest
 	train, test  schemas.Weights
-	shifted      bool // they differ
 	leastRidge   float64
 	panels       map[chebyshev.Panel]*terms // the terms at the nodes of each panel that was interpolated
 	visits       map[chebyshev.Panel]int    // the calls that have needed each panel
@@ -81,7 +70,6 @@ func New(s schemas.Spectrum) (*Model, error) {
 	m := &Model{vectors: s.Vector, coefficients: s.Coefficient.Transposed(), targets: s.Points.Y,
 		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(),
 		panels: map[chebyshev.Panel]*terms{}, visits: map[chebyshev.Panel]int{}}
-	m.shifted = !slices.Equal(m.train, m.test)
 	m.blendSpaces.New = func() any { return m.newTerms(blendCases) }
 	for i, p := range m.train {
 		if p > 0 {
@@ -92,8 +80,7 @@ func New(s schemas.Spectrum) (*Model, error) {
 	}
 	rows := float64(len(m.pool))
 	m.modes = newModes(floats.ScaleTo(make([]float64, s.Len()), rows, s.Eigenvalue))
-	m.leastRidge, m.twins = max(rows*0x1p-52*m.eigenvalues[0], 1/hugeRidge), m.findTwins()
-	m.repeats = m.findRepeats()
+	m.leastRidge = max(rows*0x1p-52*m.eigenvalues[0], 1/hugeRidge)
 	m.condensed = sync.OnceValue(func() condensed { return condense(m.eigenvalues) })
 	return m, nil
 }
@@ -101,33 +88,25 @@ func New(s schemas.Spectrum) (*Model, error) {
 // Rows returns M, the number of training points.
 func (m *Model) Rows() int { return len(m.pool) }
 
-// Errors returns each case's squared error under the test measure. No case may
-// have more than M samples.
-func (m *Model) Errors(ctx context.Context, cases []Case) ([]float64, error) {
-	means := make([]float64, len(cases))
-	return means, m.ByPoint(ctx, cases, func(i int, byPoint []float64) { means[i] = simd.Dot(m.test, byPoint) })
+// Errors returns each setting's squared error under the test measure. None may have more
+// than M samples. A ridge below the rounding level of K counts as that level.
+func (m *Model) Errors(ctx context.Context, settings []schemas.Setting) ([]float64, error) {
+	means := make([]float64, len(settings))
+	return means, m.ByPoint(ctx, settings, func(i int, byPoint []float64, _ float64) { means[i] = simd.Dot(m.test, byPoint) })
 }
 
-// ByPoint hands visit each case's error at every point, as if that point were
-// unseen. Their mean under the test measure is what Errors returns. It calls
-// visit from many goroutines, with a slice that is valid during the call.
-func (m *Model) ByPoint(ctx context.Context, cases []Case, visit func(i int, byPoint []float64)) error {
-	return m.eachCase(ctx, cases, func(i int, _ state, byPoint []float64) { visit(i, byPoint) })
-}
-
-func (m *Model) eachCase(ctx context.Context, cases []Case, visit func(i int, s state, byPoint []float64)) error {
-	states, err := m.states(ctx, cases)
+// ByPoint hands visit each setting's error at every point, as if that point were unseen, and the
+// share of the error that is added variance. Their mean under the test measure is what Errors returns.
+// It calls visit from many goroutines, with a slice that is valid during the call.
+func (m *Model) ByPoint(ctx context.Context, settings []schemas.Setting, visit func(i int, byPoint []float64, added float64)) error {
+	states, err := m.states(ctx, settings)
 	if err != nil {
 		return err
 	}
 	return m.eachTerms(ctx, states, func(i int, residual, spread []float64) {
-		residual, withoutTwins := residual[:len(spread)], residual[len(spread):]
-		if m.twins == nil {
-			m.addVariance(states[i], cases[i].Noise, residual, spread)
-		} else {
-			m.addVarianceAndLostTwins(states[i], cases[i].Noise, residual, withoutTwins, spread)
-		}
-		visit(i, states[i], residual)
+		s := states[i]
+		m.addVariance(s, settings[i].Noise, residual, spread)
+		visit(i, residual, s.freedom*s.thinning/(1+s.freedom*s.thinning))
 	})
 }
 
@@ -136,11 +115,6 @@ func (m *Model) eachCase(ctx context.Context, cases []Case, visit func(i int, s 
 // the formula over that noise, less the noise on the test label.
 func (m *Model) addVariance(s state, noise float64, residual, spread []float64) {
 	loo, meanSpread := simd.Dot(m.train, residual), simd.Dot(m.train, spread)
-	if m.repeats != nil {
-		// The repeats' zero eigenvalues inflate df₂. The points' own spread, df₂/(M − df₂) on average, is free of that.
-		s.freedom = min(s.freedom, meanSpread/(1+meanSpread))
-		s.thinning = thinning(s.share, s.freedom)
-	}
 	noise *= float64(m.targets.Cols)
 	excess := (loo + noise*(1+meanSpread)) * s.thinning
 	addSpread(m.others, noise+excess*(1-s.freedom), spread, residual)

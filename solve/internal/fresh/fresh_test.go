@@ -57,8 +57,8 @@ func model(t *testing.T, g schemas.Gram) *fresh.Model {
 	return must(fresh.New(must(solve.Eigen(t.Context(), g, solve.EigenOptions{}))))
 }
 
-func errorAt(t *testing.T, m *fresh.Model, c fresh.Case) float64 {
-	return must(m.Errors(t.Context(), []fresh.Case{c}))[0]
+func errorAt(t *testing.T, m *fresh.Model, c schemas.Setting) float64 {
+	return must(m.Errors(t.Context(), []schemas.Setting{c}))[0]
 }
 
 func near(t *testing.T, what any, got, want, tolerance float64) {
@@ -69,7 +69,7 @@ func near(t *testing.T, what any, got, want, tolerance float64) {
 }
 
 // refit returns the error at a point of a real fit to the given rows, averaged over label noise.
-func refit(g schemas.Gram, rows []int, point int, c fresh.Case) float64 {
+func refit(g schemas.Gram, rows []int, point int, c schemas.Setting) float64 {
 	k := g.K.Take(rows, rows)
 	for i := range rows {
 		k.Row(i)[i] += c.Ridge
@@ -88,13 +88,13 @@ func TestAllRowsGiveRealRefits(t *testing.T) {
 		g.TrainWeight[i], g.TestWeight[i] = float64(min(i%5, 1)), float64(i%3)
 	}
 	pool := g.TrainMeasure().Support()
-	for _, c := range []fresh.Case{{}, {Ridge: 1e-3}, {Ridge: 2}, {Ridge: 1e-3, Noise: 0.3}} {
-		c.Samples = float64(len(pool))
+	for _, c := range []schemas.Setting{{}, {Ridge: 1e-3}, {Ridge: 2}, {Ridge: 1e-3, Noise: 0.3}} {
+		c.Samples = len(pool)
 		m, want := model(t, g), make([]float64, 45)
 		for point := range want {
 			want[point] = refit(g, slices.DeleteFunc(slices.Clone(pool), func(i int) bool { return i == point }), point, c)
 		}
-		must(0, m.ByPoint(t.Context(), []fresh.Case{c}, func(_ int, byPoint []float64) {
+		must(0, m.ByPoint(t.Context(), []schemas.Setting{c}, func(_ int, byPoint []float64, _ float64) {
 			for point, got := range byPoint {
 				near(t, c, got, want[point], 1e-7)
 			}
@@ -112,7 +112,7 @@ func TestFewerRowsMatchNumpy(t *testing.T) {
 		{40, 0.5, 0.6536598314457692, 0.5319186643929787},
 		{79, 1e-3, 0.8585595627513499, 0.7252050333484436},
 	} {
-		c := fresh.Case{Samples: row[0], Ridge: row[1]}
+		c := schemas.Setting{Samples: int(row[0]), Ridge: row[1]}
 		near(t, c, errorAt(t, pool, c), row[2], 1e-9)
 		near(t, c, errorAt(t, split, c), row[3], 1e-9)
 	}
@@ -125,7 +125,7 @@ func TestFewerRowsMatchRealFits(t *testing.T) {
 	for i := range g.TestWeight {
 		g.TestWeight[i] = max(0, g.Y.At(i, 0))
 	}
-	c, q := fresh.Case{Samples: 20, Ridge: 1, Noise: 0.5}, g.TestMeasure()
+	c, q := schemas.Setting{Samples: 20, Ridge: 1, Noise: 0.5}, g.TestMeasure()
 	measured := 0.0
 	for _, point := range q.Support() {
 		for range 40 {
@@ -138,10 +138,10 @@ func TestFewerRowsMatchRealFits(t *testing.T) {
 
 func TestFineGridMatchesSingleCases(t *testing.T) {
 	for _, g := range []schemas.Gram{holdOut(waves(300), 260), holdOut(linear(1, 300, 5, 0.1), 260)} {
-		var cases []fresh.Case
-		for samples := 1.0; samples <= 260; samples++ {
+		var cases []schemas.Setting
+		for samples := 1; samples <= 260; samples++ {
 			for _, ridge := range []float64{0, 1e-4, 1, 1e3} {
-				cases = append(cases, fresh.Case{Samples: samples, Ridge: ridge, Noise: 0.1})
+				cases = append(cases, schemas.Setting{Samples: samples, Ridge: ridge, Noise: 0.1})
 			}
 		}
 		spectrum := must(solve.Eigen(t.Context(), g, solve.EigenOptions{}))
@@ -158,9 +158,9 @@ func TestFineGridMatchesSingleCases(t *testing.T) {
 // Ten ridges to a panel are too few to interpolate, so they share only the sums over the modes.
 func TestManyRidgesMatchSingleCasesToRounding(t *testing.T) {
 	for _, g := range []schemas.Gram{holdOut(waves(300), 260), holdOut(linear(1, 300, 5, 0.1), 260), holdOut(linear(1, 300, 200, 0.1), 260)} {
-		var cases []fresh.Case
+		var cases []schemas.Setting
 		for power := -12.0; power < 18; power += 0.3 {
-			cases = append(cases, fresh.Case{Samples: 260, Ridge: math.Exp(power), Noise: 0.1})
+			cases = append(cases, schemas.Setting{Samples: 260, Ridge: math.Exp(power), Noise: 0.1})
 		}
 		spectrum := must(solve.Eigen(t.Context(), g, solve.EigenOptions{}))
 		together := must(must(fresh.New(spectrum)).Errors(t.Context(), cases))
@@ -172,9 +172,9 @@ func TestManyRidgesMatchSingleCasesToRounding(t *testing.T) {
 
 func TestManyOutputsAddUp(t *testing.T) {
 	g := waves(30)
-	var cases []fresh.Case
-	for samples := 1.0; samples <= 30; samples += 2 {
-		cases = append(cases, fresh.Case{Samples: samples, Ridge: 0.01})
+	var cases []schemas.Setting
+	for samples := 1; samples <= 30; samples += 2 {
+		cases = append(cases, schemas.Setting{Samples: samples, Ridge: 0.01})
 	}
 	two := must(model(t, g).Errors(t.Context(), cases))
 	g.Y = g.Y.Take(nil, slices.Repeat([]int{0, 1}, 50))
@@ -185,17 +185,17 @@ func TestManyOutputsAddUp(t *testing.T) {
 
 func TestDegenerateKernels(t *testing.T) {
 	lowRank := model(t, linear(1, 300, 5, 1))
-	for _, samples := range []float64{3, 100, 300} {
-		near(t, "rank 5 at ridge 0", errorAt(t, lowRank, fresh.Case{Samples: samples}),
-			errorAt(t, lowRank, fresh.Case{Samples: samples, Ridge: 1e-8}), 1e-6)
+	for _, samples := range []int{3, 100, 300} {
+		near(t, "rank 5 at ridge 0", errorAt(t, lowRank, schemas.Setting{Samples: samples}),
+			errorAt(t, lowRank, schemas.Setting{Samples: samples, Ridge: 1e-8}), 1e-6)
 	}
 	// A diagonal kernel predicts 0 at every unseen point.
 	for _, diagonal := range []float64{0, 1} {
 		g := waves(20)
 		densetest.Fill(g.K, func(i, j int) float64 { return map[bool]float64{true: diagonal}[i == j] })
-		for _, samples := range []float64{1, 10, 20, 80} {
-			got := must(model(t, g).Forecast(t.Context(), []fresh.Case{{Samples: samples}}))[0]
-			near(t, diagonal, got.Error, floats.Dot(g.Y.Data, g.Y.Data)/20, 1e-9)
+		for _, samples := range []int{1, 10, 20} {
+			got := errorAt(t, model(t, g), schemas.Setting{Samples: samples})
+			near(t, diagonal, got, floats.Dot(g.Y.Data, g.Y.Data)/20, 1e-9)
 		}
 	}
 }
@@ -216,36 +216,13 @@ func TestReasonsForNoModel(t *testing.T) {
 	}
 }
 
-// Least squares on D Gaussian features has the error ε²(1 + D/(P − D − 1)).
-func TestIntervalsCoverLeastSquares(t *testing.T) {
-	const pilots, rows, dimension = 60, 150, 20
-	cases := []fresh.Case{{Samples: 8 * rows}, {Samples: 50}, {Samples: 2 * rows}, {Samples: rows}}
-	covered, bias, width := make([]int, len(cases)), make([]float64, len(cases)), make([]float64, len(cases))
-	for seed := range uint64(pilots) {
-		for i, e := range must(model(t, linear(seed, rows, dimension, 1)).Forecast(t.Context(), cases)) {
-			truth := 1 + dimension/(cases[i].Samples-dimension-1)
-			if e.Low <= truth && truth <= e.High {
-				covered[i]++
-			}
-			bias[i] += e.Error / truth / pilots
-			width[i] += (e.High - e.Low) / 2 / e.Error / pilots
-		}
-	}
-	for i, c := range cases {
-		near(t, c, bias[i], 1, 0.08)
-		if covered[i] < 0.8*pilots || !(width[i] < 0.4) {
-			t.Errorf("P = %g: %d of %d intervals cover the truth, with mean half-width %.2f", c.Samples, covered[i], pilots, width[i])
-		}
-	}
-}
-
 func TestScaleOfTheKernelDoesNotMatter(t *testing.T) {
-	want := errorAt(t, model(t, waves(30)), fresh.Case{Samples: 10, Ridge: 0.1})
+	want := errorAt(t, model(t, waves(30)), schemas.Setting{Samples: 10, Ridge: 0.1})
 	for _, scale := range []float64{1e-140, 1e140} {
 		g := waves(30)
 		floats.Scale(scale, g.K.Data)
 		m := model(t, g)
-		near(t, scale, errorAt(t, m, fresh.Case{Samples: 10, Ridge: 0.1 * scale}), want, 1e-10)
-		near(t, "an endless ridge", errorAt(t, m, fresh.Case{Samples: 10, Ridge: math.MaxFloat64}), floats.Dot(g.Y.Data, g.Y.Data)/30, 1e-10)
+		near(t, scale, errorAt(t, m, schemas.Setting{Samples: 10, Ridge: 0.1 * scale}), want, 1e-10)
+		near(t, "an endless ridge", errorAt(t, m, schemas.Setting{Samples: 10, Ridge: math.MaxFloat64}), floats.Dot(g.Y.Data, g.Y.Data)/30, 1e-10)
 	}
 }

@@ -118,9 +118,9 @@ func (m *Model) interpolate(into *terms, mus []float64) {
 // usualPanels covers every μ from the rounding level of K to a ridge that leaves nothing learnt.
 const usualPanels = 18
 
-// Bytes returns the memory that a model needs, beside its spectrum, to forecast at so many ridges.
-func Bytes(points, outputs, ridges int) float64 {
-	return job.Doubles(points, 3*usualPanels*panelNodes+5*blockCases+blockFits+2*outputs+len(anchors)*ridges) +
+// Bytes returns the memory that a model needs, beside its spectrum.
+func Bytes(points, outputs int) float64 {
+	return job.Doubles(points, 3*usualPanels*panelNodes+5*blockCases+blockFits+2*outputs) +
 		job.Doubles(min(points, blockPoints), blockFits+2*usualPanels*panelNodes)
 }
 

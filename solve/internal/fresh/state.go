@@ -6,6 +6,7 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // state is what the eigenvalues alone say of a case.
@@ -16,22 +17,17 @@ type state struct {
 	thinning float64 // (M − P)/(P − df₂)
 }
 
-func (m *Model) states(ctx context.Context, cases []Case) ([]state, error) {
-	states := make([]state, len(cases))
-	return states, parallel.TryRows(ctx, len(cases), m.Rows(), func(i int) { states[i] = m.state(cases[i]) })
+func (m *Model) states(ctx context.Context, settings []schemas.Setting) ([]state, error) {
+	states := make([]state, len(settings))
+	return states, parallel.TryRows(ctx, len(settings), m.Rows(), func(i int) { states[i] = m.state(settings[i]) })
 }
 
 // state works with h = μ/(s + μ) and d = 1 − h, in forms that do not cancel
 // where P meets the rank of K.
-func (m *Model) state(c Case) state {
-	share, ridge := c.Samples/float64(m.Rows()), min(max(c.Ridge, m.leastRidge), hugeRidge)
+func (m *Model) state(c schemas.Setting) state {
+	share, ridge := float64(c.Samples)/float64(m.Rows()), min(max(c.Ridge, m.leastRidge), hugeRidge)
 	if share > 1 {
 		panic("fresh: more samples than training points")
-	}
-	if m.repeats != nil {
-		mu := m.repeats.mu(share, ridge)
-		freedom := freedomOf(m.shares(mu))
-		return state{share, mu, freedom, thinning(share, freedom)}
 	}
 	added := m.addedRidge(share, ridge)
 	mu := ridge + added
@@ -40,8 +36,6 @@ func (m *Model) state(c Case) state {
 }
 
 func freedomOf(sum simd.Shares) float64 { return max(0, 1-sum.H*sum.H/sum.HH) }
-
-func thinning(share, freedom float64) float64 { return (1 - share) / (share - freedom) }
 
 // modes holds eigenvalues of K, largest first.
 type modes struct {

@@ -13,15 +13,13 @@ import (
 // terms describes fits to all M points: a row for each ridge μ, a column for each
 // point. A training point is left out of its own fit.
 type terms struct {
-	// residual is squared, and summed over the outputs. Where points have twins, as
-	// many columns again hold the residual with the twins left out too.
-	residual dense.Matrix
+	residual dense.Matrix // squared, and summed over the outputs
 	spread   dense.Matrix // ‖Gk‖², with G = (K + μI)⁻¹ and k the point's kernel row
 }
 
 func (m *Model) newTerms(ridges int) *terms {
 	points := m.vectors.Cols
-	return &terms{dense.New(ridges, points+len(m.twins)), dense.New(ridges, points)}
+	return &terms{dense.New(ridges, points), dense.New(ridges, points)}
 }
 
 // rows returns a view of the terms at some of the ridges.
@@ -65,9 +63,6 @@ func (m *Model) leaveOneOut(ctx context.Context, mus []float64, into *terms) err
 			squares += sums.fit(c) * sums.fit(c)
 		}
 		into.residual.Set(k, point, squares/(sums.first*sums.first))
-		if m.twins != nil {
-			into.residual.Set(k, len(m.twins)+point, m.twins[point].leftOut(m.targets.Row(point), sums))
-		}
 		into.spread.Set(k, point, max(0, sums.second/(sums.first*sums.first)-1))
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // Modes is a kernel's spectrum under the training measure, with the target's part in it.
@@ -23,18 +24,13 @@ type Modes struct {
 	TailTrace float64
 	// UntrainedError is the test error in directions that training never sees.
 	UntrainedError float64
-}
-
-// Setting is one point on a learning curve.
-type Setting struct {
-	Samples float64 // P > 0
-	Ridge   float64 // λ ≥ 0, as in K + λI
-	Noise   float64 // the variance of the label noise, summed over the outputs
+	// Outputs counts the outputs that label noise is added to. Zero stands for one.
+	Outputs int
 }
 
 // Prediction is the theory's answer at one setting.
 type Prediction struct {
-	Setting
+	Samples    float64 // P
 	Kappa      float64 // κ, the effective ridge
 	Gamma      float64 // γ = P Σ η²/(Pη + κ)²
 	GammaPrime float64 // γ′, the same sum weighted by the overlap
@@ -75,10 +71,10 @@ func (p *Prediction) variance(spread float64) float64 {
 //
 // At ridge 0 with as many samples as the rank, γ = 1 and the variance is +Inf,
 // unless there is no noise and the kernel can learn the whole target.
-func (m Modes) Predict(at Setting) Prediction { return m.ranked().predict(at) }
+func (m Modes) Predict(at schemas.Setting) Prediction { return m.ranked().predict(at) }
 
 // Curve returns the prediction at each setting.
-func (m Modes) Curve(ctx context.Context, settings []Setting) ([]Prediction, error) {
+func (m Modes) Curve(ctx context.Context, settings []schemas.Setting) ([]Prediction, error) {
 	curve, ranked := make([]Prediction, len(settings)), m.ranked()
 	return curve, parallel.TryRows(ctx, len(settings), len(m.Eigenvalue), func(i int) { curve[i] = ranked.predict(settings[i]) })
 }

@@ -5,11 +5,12 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // Overlaps returns the overlap matrix O of the top modes, which here is diagonal,
 // and the offset (1 − γ′)/(1 − γ) in O′ = O − offset·I.
-func (m Modes) Overlaps(top int, at Setting) (overlap dense.Matrix, offset float64) {
+func (m Modes) Overlaps(top int, at schemas.Setting) (overlap dense.Matrix, offset float64) {
 	overlap = dense.New(top, top)
 	for i := range top {
 		overlap.Set(i, i, entryOr1(m.Overlap, i))
@@ -22,7 +23,7 @@ func (m Modes) Overlaps(top int, at Setting) (overlap dense.Matrix, offset float
 }
 
 // Overlaps is [Modes.Overlaps] under any test measure: O = φᵀ diag(q) φ.
-func (p Pool) Overlaps(top int, at Setting) (overlap dense.Matrix, offset float64) {
+func (p Pool) Overlaps(top int, at schemas.Setting) (overlap dense.Matrix, offset float64) {
 	overlap, offset = p.modes.Overlaps(top, at)
 	phi := p.vector.View(0, 0, top, p.vector.Cols)
 	weighted := phi.Clone()

@@ -6,6 +6,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // Pointwise is a prediction at every point. The test measure's mean of Bias + Variance is its error.
@@ -15,7 +16,7 @@ type Pointwise struct {
 }
 
 // ByPoint returns the prediction at each setting point by point, whatever the points' test weights.
-func (p Pool) ByPoint(ctx context.Context, settings []Setting) ([]Pointwise, error) {
+func (p Pool) ByPoint(ctx context.Context, settings []schemas.Setting) ([]Pointwise, error) {
 	curve, err := p.modes.Curve(ctx, settings)
 	if err != nil {
 		return nil, err
@@ -35,7 +36,7 @@ func (p Pool) ByPoint(ctx context.Context, settings []Setting) ([]Pointwise, err
 type Part struct{ Bias, Variance float64 }
 
 // ByMode returns, for each setting, each mode's part of the error and last the part that no mode holds.
-func (m Modes) ByMode(ctx context.Context, settings []Setting) ([][]Part, error) {
+func (m Modes) ByMode(ctx context.Context, settings []schemas.Setting) ([][]Part, error) {
 	parts, ranked := make([][]Part, len(settings)), m.ranked()
 	return parts, parallel.TryRows(ctx, len(settings), len(m.Eigenvalue), func(i int) { parts[i] = m.parts(ranked.predict(settings[i])) })
 }
@@ -54,7 +55,7 @@ func (m Modes) parts(p Prediction) []Part {
 // the bias, and each mode takes its row of them, which may be negative:
 //
 //	κ/(Pη + κ) · a · Σ q φ (y − f̄)
-func (p Pool) ByMode(ctx context.Context, settings []Setting) ([][]Part, error) {
+func (p Pool) ByMode(ctx context.Context, settings []schemas.Setting) ([][]Part, error) {
 	curve, err := p.modes.Curve(ctx, settings)
 	if err != nil {
 		return nil, err

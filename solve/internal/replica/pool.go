@@ -8,6 +8,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // Pool is modes with their values at the test points. It allows any test
@@ -30,7 +31,7 @@ func NewPool(modes Modes, coefficient, vector, y dense.Matrix, weight []float64)
 
 // Curve returns the prediction at each setting. The variance needs only the
 // overlap's diagonal; the bias is the mean predictor's error, point by point.
-func (p Pool) Curve(ctx context.Context, settings []Setting) ([]Prediction, error) {
+func (p Pool) Curve(ctx context.Context, settings []schemas.Setting) ([]Prediction, error) {
 	curve, err := p.modes.Curve(ctx, settings)
 	if err != nil {
 		return nil, err
@@ -91,7 +92,7 @@ func (p Pool) biases(ctx context.Context, mus []float64) ([]float64, error) {
 	p.vector, p.y = p.vector.View(0, first, p.vector.Rows, last-first), p.y.View(first, 0, last-first, p.y.Cols)
 	curve, biases := make([]Prediction, len(mus)), make([]float64, len(mus))
 	for i, mu := range mus {
-		curve[i] = Prediction{Setting: Setting{Samples: 1}, Kappa: mu}
+		curve[i] = Prediction{Samples: 1, Kappa: mu}
 	}
 	return biases, p.eachMean(ctx, curve, dense.Matrix{}, func(i int, mean dense.Matrix) {
 		biases[i] = simd.Dot(p.weight[first:last], p.squaredError(mean))

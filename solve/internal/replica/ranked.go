@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/simd"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // ranked is the modes that can be learned, largest first, laid out for sums over them.
@@ -15,13 +16,13 @@ type ranked struct {
 	testedCount, testedPower []float64 // times the overlap; nil when testing like training
 	countBefore, traceFrom   []float64 // running sums, one longer than eta
 
-	tailTrace, totalPower float64
+	tailTrace, totalPower, outputs float64
 	// The target's power in the modes with η = 0, and the test error that no training removes.
 	unlearned, testedUnlearned float64
 }
 
 func (m Modes) ranked() *ranked {
-	r := &ranked{tailTrace: m.TailTrace, totalPower: floats.Sum(m.Power), testedUnlearned: m.UntrainedError}
+	r := &ranked{outputs: float64(max(m.Outputs, 1)), tailTrace: m.TailTrace, totalPower: floats.Sum(m.Power), testedUnlearned: m.UntrainedError}
 	order := make([]int, 0, len(m.Eigenvalue))
 	for i, eta := range m.Eigenvalue {
 		if eta > 0 {
@@ -55,23 +56,23 @@ func (m Modes) ranked() *ranked {
 
 func (m *ranked) rank() float64 { return m.countBefore[len(m.eta)] }
 
-func (m *ranked) predict(at Setting) Prediction {
-	ridge := at.Ridge + m.tailTrace
-	p := Prediction{Setting: at, Kappa: m.kappa(at.Samples, ridge)}
-	sums := func(weights []float64) simd.Shares { return simd.SumShares(m.eta, weights, at.Samples, p.Kappa) }
+func (m *ranked) predict(at schemas.Setting) Prediction {
+	samples, ridge := float64(at.Samples), at.Ridge+m.tailTrace
+	p := Prediction{Samples: samples, Kappa: m.kappa(samples, ridge)}
+	sums := func(weights []float64) simd.Shares { return simd.SumShares(m.eta, weights, samples, p.Kappa) }
 	counted, bias := sums(m.count), sums(m.power).HH
-	p.Gamma = counted.DD / at.Samples
+	p.Gamma = counted.DD / samples
 	p.GammaPrime, p.Bias = p.Gamma, m.testedUnlearned+bias
 	if m.testedCount != nil {
-		p.GammaPrime, p.Bias = sums(m.testedCount).DD/at.Samples, m.testedUnlearned+sums(m.testedPower).HH
+		p.GammaPrime, p.Bias = sums(m.testedCount).DD/samples, m.testedUnlearned+sums(m.testedPower).HH
 	}
 	if p.Kappa > 0 {
-		p.slack = ridge/p.Kappa + counted.DH/at.Samples
+		p.slack = ridge/p.Kappa + counted.DH/samples
 	} else {
-		p.slack = 1 - m.rank()/at.Samples
+		p.slack = 1 - m.rank()/samples
 	}
 	matchedBias := m.unlearned + bias
-	if source := at.Noise + matchedBias; p.slack > 0 || source > epsilon*m.totalPower {
+	if source := at.Noise*m.outputs + matchedBias; p.slack > 0 || source > epsilon*m.totalPower {
 		p.amplified = source / p.slack
 	}
 	p.Variance = p.variance(p.GammaPrime)

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance*math.Abs(want) }
@@ -65,21 +66,21 @@ func TestKappaSolvesItsEquation(t *testing.T) {
 // Ridgeless isotropic regression at α = P/N has the error (1 − α) + ε²α/(1 − α) below the peak and ε²/(α − 1) above it.
 func TestDoubleDescent(t *testing.T) {
 	modes := Modes{Eigenvalue: []float64{0.01}, Multiplicity: []float64{100}, Power: []float64{1}}
-	for samples, want := range map[float64]float64{20: 0.8 + 0.1*0.25, 99: 0.01 + 0.1*99, 101: 0.1 * 100, 300: 0.05} {
-		if got := modes.Predict(Setting{Samples: samples, Noise: 0.1}).Error(); !near(got, want, 1e-12) {
-			t.Errorf("P=%g: eg is %g, want %g", samples, got, want)
+	for samples, want := range map[int]float64{20: 0.8 + 0.1*0.25, 99: 0.01 + 0.1*99, 101: 0.1 * 100, 300: 0.05} {
+		if got := modes.Predict(schemas.Setting{Samples: samples, Noise: 0.1}).Error(); !near(got, want, 1e-12) {
+			t.Errorf("P=%d: eg is %g, want %g", samples, got, want)
 		}
 	}
-	if got := modes.Predict(Setting{Samples: 100, Noise: 0.1}); !math.IsInf(got.Variance, 1) || got.Bias != 0 {
+	if got := modes.Predict(schemas.Setting{Samples: 100, Noise: 0.1}); !math.IsInf(got.Variance, 1) || got.Bias != 0 {
 		t.Errorf("at the peak: %+v", got)
 	}
-	if got := modes.Predict(Setting{Samples: 100}).Error(); got != 0 {
+	if got := modes.Predict(schemas.Setting{Samples: 100}).Error(); got != 0 {
 		t.Errorf("at the peak without noise eg is %g", got)
 	}
 }
 
 func TestMultiplicityStandsForRepeatedModes(t *testing.T) {
-	at := Setting{Samples: 3, Ridge: 0.01, Noise: 0.2}
+	at := schemas.Setting{Samples: 3, Ridge: 0.01, Noise: 0.2}
 	got := Modes{Eigenvalue: []float64{1, 0.1, 0}, Multiplicity: []float64{1, 3, 2}, Power: []float64{1, 0.6, 0.2}, Overlap: []float64{2, 0.5, 1}}.Predict(at)
 	want := Modes{Eigenvalue: []float64{1, 0.1, 0.1, 0.1, 0, 0}, Power: []float64{1, 0.1, 0.2, 0.3, 0.2, 0}, Overlap: []float64{2, 0.5, 0.5, 0.5, 1, 1}}.Predict(at)
 	if !near(got.Bias, want.Bias, 1e-13) || !near(got.Variance, want.Variance, 1e-13) || !near(got.Matched, want.Matched, 1e-13) {
@@ -89,7 +90,7 @@ func TestMultiplicityStandsForRepeatedModes(t *testing.T) {
 
 // A great many tiny modes cannot be learned, and act as a ridge of their sum.
 func TestTailTraceIsTheLimitOfTinyModes(t *testing.T) {
-	at := Setting{Samples: 5, Noise: 0.1}
+	at := schemas.Setting{Samples: 5, Noise: 0.1}
 	got := Modes{Eigenvalue: []float64{1}, Power: []float64{1}, TailTrace: 0.3}.Predict(at).Error()
 	want := Modes{Eigenvalue: []float64{1, 0.3e-12}, Multiplicity: []float64{1, 1e12}, Power: []float64{1, 0}}.Predict(at).Error()
 	if !near(got, want, 1e-9) {
@@ -112,10 +113,10 @@ func TestAFineGridHasTheBiasOfEachSettingAlone(t *testing.T) {
 	dense.Mul(y, 1, phi.T(), a, 0) // a target that can be learned, so that the bias spans many decades
 	spectrum := Modes{Eigenvalue: floats.LogSpan(make([]float64, modes), 1, 1e-4), Power: slices.Repeat([]float64{2}, modes)}
 	pool := NewPool(spectrum, a, phi, y, slices.Repeat([]float64{1.0 / points}, points))
-	var settings []Setting
+	var settings []schemas.Setting
 	for _, ridge := range append(floats.LogSpan(make([]float64, 20), 1e-5, 1e3), 0, 1e305) {
 		for samples := range 40 {
-			settings = append(settings, Setting{Samples: float64(1 + samples), Ridge: ridge})
+			settings = append(settings, schemas.Setting{Samples: 1 + samples, Ridge: ridge})
 		}
 	}
 	curve, err := pool.Curve(t.Context(), settings)
@@ -123,7 +124,7 @@ func TestAFineGridHasTheBiasOfEachSettingAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, at := range settings {
-		alone, err := pool.ByPoint(t.Context(), []Setting{at})
+		alone, err := pool.ByPoint(t.Context(), []schemas.Setting{at})
 		if want := floats.Sum(alone[0].Bias) / points; err != nil || !(math.Abs(curve[i].Bias-want) <= 1e-11*want+1e-25) {
 			t.Errorf("%+v: the bias is %g, want %g (%v)", at, curve[i].Bias, want, err)
 		}

@@ -129,3 +129,20 @@ func (t *Tally) addRings(weight float64, a, b ring) {
 		t.Error += weight * (u.share - 2*u.first + u.second + v.share - 2*v.first + v.second) / 2
 	}
 }
+
+// PoolTested is the number of test rows in a model's pool.
+const PoolTested = 1000
+
+// ModelPool returns training rows at evenly spaced quantiles of the first coordinate, followed by weighted test rows.
+func ModelPool(model papers.Boundary, trained int, rng *rand.Rand) schemas.Dataset {
+	first := make([]float64, trained)
+	for i := range first {
+		signed := (2*float64(i)+1)/float64(trained) - 1
+		first[i] = math.Copysign(model.Distance(math.Abs(signed)), signed)
+	}
+	tested, weight := NearBoundary(model, PoolTested/2, 2)
+	pool := model.At(rng, append(first, tested...))
+	pool.TrainWeight = append(slices.Repeat([]float64{1}, trained), make([]float64, PoolTested)...)
+	pool.TestWeight = append(make([]float64, trained), weight...)
+	return pool
+}

@@ -14,28 +14,27 @@ import (
 	"github.com/krr-toolkit/krr/solve/papers"
 )
 
-// poolGroups is the number of groups that a pool's points are dealt into, for the bootstrap.
+// poolGroups is the number of sets that a pool's groups are dealt into, for the bootstrap.
 const poolGroups = 32
 
-// Pool fits pairs of training sets that share no point, and tests them on points that neither holds.
+// Pool fits pairs of training sets that share no group, and tests them on groups that neither holds.
 // Its Scale is 1 until the caller sets it.
 func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experiment {
 	top, points, outputs := slices.Max(sizes), task.Y.Rows, task.Y.Cols
 	task.Holdout = true
-	groupOf := rand.New(rand.NewPCG(seed, math.MaxUint64-1)).Perm(points)
+	dealt, groupOf := rand.New(rand.NewPCG(seed, math.MaxUint64-1)).Perm(points), make([]int, points)
 	for i := range groupOf {
-		groupOf[i] %= poolGroups
+		groupOf[i] = dealt[task.GroupOf(i)] % poolGroups
 	}
 	pair := func(ctx context.Context, trial int, ridges []float64) (tallies []Tally, err error) {
-		drawn, judge := task.Draw(2*top, seed, trial).Rows, newJudge(task, poolGroups, groupOf)
+		drawn, judge := drawPair(task, top, seed, trial), newJudge(task, poolGroups, groupOf)
+		if len(drawn[0]) < top || len(drawn[1]) < top {
+			return nil, fmt.Errorf("the groups are too few for two training sets of %d that share none; use smaller `Samples`", top)
+		}
 		var predictors fits.Predictors
 		var f [2]dense.Matrix
 		for side := range f {
-			rows := make([]int, top)
-			for i := range rows {
-				rows[i] = drawn[2*i+side]
-			}
-			if predictors, err = kernel.Fit(ctx, task.Sample(rows), sizes, ridges); err != nil {
+			if predictors, err = kernel.Fit(ctx, task.Sample(drawn[side][:top]), sizes, ridges); err != nil {
 				return nil, err
 			}
 			var release func()
@@ -45,7 +44,7 @@ func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experime
 		}
 		tallies = make([]Tally, 0, len(sizes)*len(ridges)*poolGroups)
 		for s, size := range sizes {
-			q := task.TestWeights(drawn[:2*size])
+			q := task.TestWeights(slices.Concat(drawn[0][:size], drawn[1][:size]))
 			if q == nil {
 				return nil, fmt.Errorf("two training sets of %d took every point that has test weight; use smaller `Samples`, or test on more points", size)
 			}
@@ -58,6 +57,25 @@ func Pool(kernel fits.Kernel, task fits.Task, sizes []int, seed uint64) Experime
 	return Experiment{sizes, 1, pairFlops(sizes, points, outputs), poolGroups, pair, func(ridges int) float64 {
 		return 3*job.Doubles(top, top) + 2*job.Doubles(len(sizes)*ridges*outputs, points+2*top)
 	}}
+}
+
+// drawPair deals the groups of one shuffle, each to the smaller of two training sets.
+func drawPair(task fits.Task, size int, seed uint64, trial int) (pair [2][]int) {
+	drawn := 2 * size
+	if task.Group != nil {
+		drawn = len(task.Train.Support())
+	}
+	side, group := 0, -1
+	for _, row := range task.Draw(drawn, seed, trial).Rows {
+		if task.GroupOf(row) != group {
+			side, group = 0, task.GroupOf(row)
+			if len(pair[1]) < len(pair[0]) {
+				side = 1
+			}
+		}
+		pair[side] = append(pair[side], row)
+	}
+	return pair
 }
 
 func pairFlops(sizes []int, tested, outputs int) float64 {

@@ -64,11 +64,11 @@ func TwoNNBytes(rows, features int) float64 {
 	return job.Doubles(rows, 3*features+min(rows, twoNNPoints))
 }
 
-// TwoNN returns the intrinsic dimension of the distinct points among some rows of x (Facco et al. 2017). In d dimensions
+// TwoNN returns the intrinsic dimension of some rows of x, one from each group (Facco et al. 2017). In d dimensions
 // log(r₂/r₁), for the distances to a point's two nearest neighbours, is exponential with rate d. This is
 // the most likely rate, with the largest tenth censored. It is NaN for under 20 rows, or when most neighbours tie.
 func TwoNN(ctx context.Context, x dense.Matrix, among []int) (float64, error) {
-	if x = distinct(x, among); x.Rows < 20 {
+	if x = sorted(x, among); x.Rows < 20 {
 		return math.NaN(), nil
 	}
 	n := min(x.Rows, twoNNPoints)
@@ -100,8 +100,8 @@ func TwoNN(ctx context.Context, x dense.Matrix, among []int) (float64, error) {
 	return float64(kept) / sum, nil
 }
 
-// distinct returns one of each of the given rows, in sorted order, so that the order of the input does not matter.
-func distinct(x dense.Matrix, among []int) dense.Matrix {
+// sorted returns the given rows in sorted order, so that the order of the input does not matter. Rows that meet by chance are one point.
+func sorted(x dense.Matrix, among []int) dense.Matrix {
 	rows := make([][]float64, len(among))
 	for i, row := range among {
 		rows[i] = x.Row(row)

@@ -10,6 +10,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/solve/internal/fits"
+	"github.com/krr-toolkit/krr/solve/internal/metric"
 )
 
 // Tally compares two predictors that were fitted on independent training sets.
@@ -28,7 +29,7 @@ func (t *Tally) add(share float64, u Tally) {
 
 // judge compares predictors at test points, which are dealt into groups. It serves one trial.
 type judge struct {
-	marker  fits.Marker
+	scorer  fits.Scorer
 	classes bool
 	groups  int
 	groupOf []int
@@ -36,19 +37,19 @@ type judge struct {
 }
 
 func newJudge(task fits.Task, groups int, groupOf []int) judge {
-	return judge{task.Marker(), task.Classes, groups, groupOf, dense.New(5, len(groupOf))}
+	return judge{task.Scorer(), task.Classes, groups, groupOf, dense.New(5, len(groupOf))}
 }
 
 // compare appends each group's tally under q. The predictions have a row for each output and a column for each point.
 func (j judge) compare(tallies []Tally, q []float64, first, second dense.Matrix) []Tally {
 	tallies = append(tallies, make([]Tally, j.groups)...)
 	byGroup, room := tallies[len(tallies)-j.groups:], j.scratch.Row
-	errorA, errorB := j.marker.Errors(room(0), first), j.marker.Errors(room(1), second)
+	errorA, errorB := j.scorer.Errors(room(0), first), j.scorer.Errors(room(1), second)
 	classA, classB, spread := room(2), room(3), room(4)
 	if j.classes {
-		j.marker.Classify(classA, first)
-		j.marker.Classify(classB, second)
-		fits.SquaredGaps(spread, first, second)
+		j.scorer.Classify(classA, first)
+		j.scorer.Classify(classB, second)
+		metric.SquaredGaps(spread, first, second)
 	}
 	for i, weight := range q {
 		if weight == 0 {

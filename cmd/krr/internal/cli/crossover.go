@@ -14,11 +14,11 @@ import (
 )
 
 type crossoverCmd struct {
-	File    string    `arg:"" optional:"" help:"A gram table or a dataset (default: stdin)."`
-	Samples sizes     `placeholder:"LIST" help:"Training-set sizes (default: five, up to a third of the training rows or 2000)."`
-	Ridge   numbers   `placeholder:"LIST" help:"Ridges to sweep, beside 0 (default: three a decade, over a range that brackets λ*)."`
-	Trials  oneOrMore `placeholder:"N" help:"Pairs of fits at each size and ridge (default: 20 to 200, more when they are cheap)."`
-	Sweep   string    `placeholder:"FILE" help:"Also write the error, the prediction and σ_f at every size and ridge."`
+	File    string  `arg:"" optional:"" help:"A gram table or a dataset (default: stdin)."`
+	Samples sizes   `placeholder:"LIST" help:"Training-set sizes (default: five, up to a third of the training rows or 2000)."`
+	Ridge   numbers `placeholder:"LIST" help:"Ridges to sweep, beside 0 (default: three a decade, over a range that brackets λ*)."`
+	Trials  *int    `placeholder:"N" help:"Pairs of fits at each size and ridge (default: 20 to 200, more when they are cheap)."`
+	Sweep   string  `placeholder:"FILE" help:"Also write the error, the prediction and σ_f at every size and ridge."`
 	measureFlags
 	Model string `group:"Boundary model" placeholder:"boundary" help:"Draw from this model under the Laplace kernel (--bandwidth 100), and read nothing."`
 	boundaryFlags
@@ -35,7 +35,7 @@ On data it costs one "krr eigen" and some real fits. A fit of the one-dimensiona
 }
 
 func (c *crossoverCmd) Run(s *shell) error {
-	options := solve.CrossoverOptions{Samples: c.Samples, Ridges: c.Ridge, Trials: int(c.Trials), Seed: s.Seed}
+	options := solve.CrossoverOptions{Samples: c.Samples, Ridges: c.Ridge, Trials: c.Trials, Seed: s.Seed}
 	if err := options.Validate(); err != nil {
 		return usageError{err}
 	}
@@ -123,7 +123,7 @@ func (c *crossoverCmd) ofTable(s *shell, kernel kernels.Options, options solve.C
 	case gram.K.Empty():
 		points = &data.Points
 	case c.given():
-		return none, usagef("the input is a gram table, whose kernel is settled; leave the kernel's flags out, or give the dataset")
+		return none, errKernelSettled
 	}
 	if err := c.apply(s, points); err != nil {
 		return none, err

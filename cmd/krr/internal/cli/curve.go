@@ -17,20 +17,18 @@ type curveFlags struct {
 	Noise   float64   `placeholder:"VARIANCE" help:"Variance of noise added to each output of the training labels."`
 	By      string    `placeholder:"WHAT" help:"Break the error down by point, mode, overlap, or a column such as label."`
 	Top     oneOrMore `placeholder:"20" help:"The number of modes in --by overlap."`
+	fitFlags
 }
 
-func (f curveFlags) options() solve.BreakdownOptions {
-	curve := solve.CurveOptions{Samples: f.Samples, Ridges: f.Ridge.values, BestRidge: f.Ridge.best, Noise: f.Noise}
-	return solve.BreakdownOptions{CurveOptions: curve, By: f.By, Top: int(f.Top)}
+func (f curveFlags) options(s *shell) solve.BreakdownOptions {
+	curve := solve.CurveOptions{Samples: f.Samples, Ridges: f.Ridge.values, BestRidge: f.Ridge.best, Noise: f.Noise, Seed: s.Seed}
+	return solve.BreakdownOptions{CurveOptions: curve, By: f.By, Top: int(f.Top), Metric: f.Metric, Trials: f.Trials}
 }
-
-// twoErrors is the one sentence that every reader of a curve needs.
-const twoErrors = `eg_fresh is the squared error to expect on new data; eg is the error on these same rows, the training ones included, so it runs low as the size nears their number.`
 
 func (*curveCmd) Help() string {
 	return `Reads a spectrum. Writes a curve: a row for each ridge and size, with two errors.
 
-` + twoErrors + ` eg_fresh comes with a 90% interval, and is extrapolated past the training rows. It needs the eigenvectors and equal training weights.
+eg_fresh is the squared error to expect on new data; eg is the error on these same rows, the training ones included, so it runs low as the size nears their number. eg_fresh comes with a 90% interval, and is extrapolated past the training rows. It needs the eigenvectors and equal training weights, and under groups it comes from real fits.
 
 For M training rows the time grows as M², and a fine grid of sizes and ridges costs little more than a coarse one.
 
@@ -38,9 +36,12 @@ For M training rows the time grows as M², and a fine grid of sizes and ridges c
 }
 
 func (c *curveCmd) Run(s *shell) error {
-	options := c.options()
+	options := c.options(s)
 	if err := options.Validate(); err != nil {
 		return usageError{err}
+	}
+	if c.By == "" && c.fitFlags != (fitFlags{}) {
+		return usagef(`--metric and --trials are for real fits, which curve makes only under --by; use "krr run" on the data, or "krr plan"`)
 	}
 	spectrum, err := c.read(s)
 	if err != nil {

@@ -7,28 +7,28 @@ import (
 
 // networkFlags make simulate train networks in place of kernel regression.
 type networkFlags struct {
-	NetworkWidth oneOrMore `group:"Networks" placeholder:"N" help:"Train ReLU networks with this many units in each hidden layer. The input is then a dataset."`
-	HiddenLayers oneOrMore `group:"Networks" placeholder:"2" help:"Hidden layers."`
-	WeightStd    aboveZero `group:"Networks" placeholder:"1" help:"The weights' standard deviation."`
-	BiasStd      float64   `group:"Networks" placeholder:"0" help:"The biases' standard deviation."`
+	NetworkWidth oneOrMore `group:"Networks" placeholder:"N" help:"Train ReLU networks with this many units in each hidden layer. The input is then a dataset, and --hidden-layers, --weight-std and --bias-std apply."`
 	Alpha        aboveZero `group:"Networks" placeholder:"100" help:"Scale of the output, over that of the targets. A large one keeps the network close to its NTK; near 1 it learns features."`
 	MaxSteps     oneOrMore `group:"Networks" placeholder:"5000" help:"The most steps of gradient descent for each network."`
 }
 
-func (f networkFlags) simulate(s *shell, in gramInput, common solve.SimulateOptions) error {
-	if f.NetworkWidth == 0 {
-		return usagef(`the flags of networks need --network-width; a kernel's go to "krr gram"`)
+func (c *simulateCmd) simulateNetworks(s *shell, common solve.SimulateOptions) error {
+	if c.NetworkWidth == 0 {
+		return usagef("the flags of networks need --network-width")
 	}
-	options := solve.NetworkOptions{SimulateOptions: common, NetworkWidth: int(f.NetworkWidth), HiddenLayers: int(f.HiddenLayers),
-		WeightStd: float64(f.WeightStd), BiasStd: f.BiasStd, Alpha: float64(f.Alpha), MaxSteps: int(f.MaxSteps)}
+	if c.kernelFlags != (kernelFlags{HiddenLayers: c.HiddenLayers, WeightStd: c.WeightStd, BiasStd: c.BiasStd}) {
+		return usagef("of the kernel's flags, networks take only --hidden-layers, --weight-std and --bias-std; leave the others out")
+	}
+	options := solve.NetworkOptions{SimulateOptions: common, NetworkWidth: int(c.NetworkWidth), HiddenLayers: c.HiddenLayers,
+		WeightStd: c.WeightStd, BiasStd: c.BiasStd, Alpha: float64(c.Alpha), MaxSteps: int(c.MaxSteps)}
 	if err := options.Validate(); err != nil {
 		return usageError{err}
 	}
-	data, err := readAs(s, in.File, schemas.DatasetFrom)
+	data, err := readAs(s, c.File, schemas.DatasetFrom)
 	if err != nil {
 		return err
 	}
-	if err := in.apply(s, &data.Points); err != nil {
+	if err := c.apply(s, &data.Points); err != nil {
 		return err
 	}
 	trials, err := solve.SimulateNetwork(s.ctx, data, options)

@@ -1,7 +1,8 @@
-package fresh
+package forecast
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -33,12 +34,13 @@ func (l law) at(multiple float64) float64 {
 	return max(math.Pow(1+l.sign*l.scale*(math.Pow(multiple, -l.beta)-1), l.sign), 0x1p-52)
 }
 
-// chooseLaw returns the law of the errors at the first anchors. A power law leaves
-// out the anchors near M, where the formula's own error bends the curve most.
-func chooseLaw(errors []float64) law {
-	power := fitLaw(1, errors[0], anchors[far:len(errors)], errors[far:])
+// chooseLaw returns the law of the errors at multiples of M, from 1 down. A power law
+// leaves out those near M, where the formula's own error bends the curve most.
+func chooseLaw(multiples, errors []float64) law {
+	far := slices.IndexFunc(multiples, func(multiple float64) bool { return multiple < 0.8 })
+	power := fitLaw(1, errors[0], multiples[far:], errors[far:])
 	for n := len(errors); power.miss > powerMiss && n >= 3; n-- {
-		peak := fitLaw(-1, errors[0], anchors[1:n], errors[1:n])
+		peak := fitLaw(-1, errors[0], multiples[1:n], errors[1:n])
 		if peak.miss <= peakMiss && peak.beta >= peakBeta && errors[n-1] >= peakFall*errors[0] {
 			return peak
 		}
