@@ -40,21 +40,25 @@ const near = 0x1p-8
 func (p pairs) squaredDistances(ctx context.Context, then finish) error {
 	if p.single() {
 		p.a.squares, p.b.squares = p.a.centred, p.b.centred
-	}
-	direct := func(i, j int) float64 { return simd.SquaredDistance(1, p.a.Row(i), 1, p.b.Row(j)) }
-	if p.oftenCancels(func(i, j int) bool { return direct(i, j) < near*(p.a.squares[i]+p.b.squares[j]) }) {
+	} else if p.distancesOftenCancel() {
 		return p.sums(ctx, simd.SquaredTile, then)
 	}
 	return p.products(ctx, func(run []float64, i, j int) {
 		if own, others := p.a.squares[i], p.b.squares[j:]; simd.Gaps(run, own, others, near) {
 			for k, gap := range run {
 				if gap < near*(own+others[k]) {
-					run[k] = direct(i, j+k)
+					run[k] = p.direct(i, j+k)
 				}
 			}
 		}
 		then(run, i, j)
 	})
+}
+
+func (p pairs) direct(i, j int) float64 { return simd.SquaredDistance(1, p.a.Row(i), 1, p.b.Row(j)) }
+
+func (p pairs) distancesOftenCancel() bool {
+	return p.oftenCancels(func(i, j int) bool { return p.direct(i, j) < near*(p.a.squares[i]+p.b.squares[j]) })
 }
 
 // With so few features, subtracting them costs no more than the rest of the work.

@@ -52,15 +52,8 @@ func (k Kernel) Tiles(x schemas.Matrix, single bool) (func(out schemas.Matrix, r
 	}
 	all := p.a
 	if single && simd.HasPanels() && x.Rows > 0 && x.Cols > fewFeatures && k.Name() != "laplace-l1" {
-		origin := make([]float64, x.Cols)
-		if _, ok := k.form.(radial); ok { // distances lose fewest digits about the mean
-			for i := range x.Rows {
-				simd.Axpy(1/float64(x.Rows), x.Row(i), origin)
-			}
-		}
-		if panels, squares := dense.NewPanels(x, origin); slices.Max(squares) > 1e-20 && slices.Max(squares) < 1e30 {
-			all.panels, all.centred = panels, squares
-		}
+		_, distances := k.form.(radial)
+		all = all.withPanels(distances)
 	}
 	return func(out schemas.Matrix, row, col int) error {
 		if schemas.CheckMatrix(out) != nil || out.Empty() || min(row, col) < 0 || max(row+out.Rows, col+out.Cols) > x.Rows {
@@ -68,4 +61,18 @@ func (k Kernel) Tiles(x schemas.Matrix, single bool) (func(out schemas.Matrix, r
 		}
 		return k.fill(context.Background(), pairs{a: all.part(row, out.Rows), b: all.part(col, out.Cols), out: out, serial: true})
 	}, nil
+}
+
+// withPanels returns the points ready for products in single precision, unless their range or their distances forbid that.
+func (p points) withPanels(forDistances bool) points {
+	origin := make([]float64, p.Cols)
+	for i := 0; forDistances && i < p.Rows; i++ { // distances lose fewest digits about the mean
+		simd.Axpy(1/float64(p.Rows), p.Row(i), origin)
+	}
+	panels, squares := dense.NewPanels(p.Matrix, origin)
+	centred, largest := points{Matrix: p.Matrix, squares: squares}, slices.Max(squares)
+	if largest > 1e-20 && largest < 1e30 && (!forDistances || !(pairs{a: centred, b: centred}).distancesOftenCancel()) {
+		p.panels, p.centred = panels, squares
+	}
+	return p
 }

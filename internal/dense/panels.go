@@ -10,8 +10,8 @@ import (
 // Singles returns n zeros in single precision, in memory like that of New.
 func Singles(n int) []float32 { return As[float32](New(1, ceilDiv(n, 2)).Data)[:n] }
 
-// As returns the memory of some doubles as numbers of either precision.
-func As[T simd.Float](doubles []float64) []T {
+// As returns the memory of some doubles as numbers of another type.
+func As[T simd.Float | uint16](doubles []float64) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(doubles))), 8*len(doubles)/int(unsafe.Sizeof(T(0))))
 }
 

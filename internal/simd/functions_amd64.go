@@ -19,9 +19,9 @@ func functionsFor(p Path) functions {
 func singlesFor(p Path) singles {
 	switch p {
 	case AVX512:
-		return singles{singleTileAVX512, widenAVX512, narrowAVX512, bothWaysSingleAVX512, bothWaysDoubleAVX512}
+		return singles{singleTileAVX512, widenAVX512, narrowAVX512, extremesAVX512, quantiseAVX512, restoreAVX512, bothWaysSingleAVX512, bothWaysDoubleAVX512}
 	case AVX2:
-		return singles{singleTileAVX2, widenAVX2, narrowAVX2, bothWaysSingleAVX2, bothWaysDoubleAVX2}
+		return singles{singleTileAVX2, widenAVX2, narrowAVX2, extremesAVX2, quantiseAVX2, restoreAVX2, bothWaysSingleAVX2, bothWaysDoubleAVX2}
 	}
 	return singles{}
 }

@@ -1,6 +1,10 @@
 package simd
 
-import "unsafe"
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
 
 //go:generate go run -C gen ./single -out ../single_amd64.s -stubs ../single_amd64.go -pkg simd
 
@@ -9,6 +13,9 @@ type singles struct {
 	tile        func(k int, a, b *float32, c *float64, cRow int, add bool)
 	widen       func(dst []float64, src []float32)
 	narrow      func(dst []float32, src []float64)
+	extremes    func(x []float64) (least, most float64)
+	quantise    func(dst []uint16, src []float64, least, scale float64)
+	restore     func(dst []float32, src []uint16, least, step float32)
 	singleStrip stripFunc[float32]
 	doubleStrip stripFunc[float64]
 }
@@ -16,7 +23,7 @@ type singles struct {
 // Float is a number of either precision.
 type Float interface{ float32 | float64 }
 
-// stripFunc is BothWays for one vector on each side, and Lanes rows of so many bytes. It prefetches one such row from ahead on.
+// stripFunc is BothWays for one vector on each side, and rows of so many bytes.
 type stripFunc[T Float] = func(bytes int, t, u, tu, v, tv, ahead *T)
 
 var single = singlesFor(Active)
@@ -58,21 +65,46 @@ func Convert[To, From Float](dst []To, src []From) {
 	}
 }
 
-// BothWays adds Tu to tu and Tᵀv to tv in one pass over T, an n × n matrix that t holds row after row.
-// Each of the others holds several vectors, one after another. n is a multiple of 16.
-func BothWays[T Float](n int, t, u, tu, v, tv []T) {
-	t, tu, v, tv = t[:n*n], tu[:len(u)], v[:len(u)], tv[:len(u)]
+// Quantise rounds src to the nearest of 65,536 evenly spaced values that span it: srcᵢ ≈ least + step·dstᵢ.
+// Its length is a positive multiple of 16.
+func Quantise(dst []uint16, src []float64) (least, step float64) {
+	span := func(least, most float64) (float64, float64) { return least, max((most-least)/math.MaxUint16, 1e-300) }
+	if dst = dst[:len(src)]; single.quantise != nil {
+		least, step = span(single.extremes(src))
+		single.quantise(dst, src, least, 1/step)
+		return least, step
+	}
+	least, step = span(slices.Min(src), slices.Max(src))
+	for i, v := range src {
+		dst[i] = uint16((v-least)/step + 0.5)
+	}
+	return least, step
+}
+
+// Restore undoes Quantise, in single precision.
+func Restore(dst []float32, src []uint16, least, step float64) {
+	if dst = dst[:len(src)]; single.restore != nil {
+		single.restore(dst, src, float32(least), float32(step))
+		return
+	}
+	for i, v := range src {
+		dst[i] = float32(least) + float32(step)*float32(v)
+	}
+}
+
+// BothWays adds Su to su and Sᵀv to sv in one pass over S, a strip of Lanes rows of n entries, which is a multiple of 16.
+// Each of the four holds several vectors, n entries apart. Meanwhile it may prefetch a row's worth of ahead for each.
+func BothWays[T Float](n int, s, u, su, v, sv, ahead []T) {
+	s, su, v, sv = s[:Lanes*n], su[:len(u)-n+Lanes], v[:len(u)-n+Lanes], sv[:len(u)]
 	strip, ok := any(single.singleStrip).(stripFunc[T])
 	if !ok {
 		strip, _ = any(single.doubleStrip).(stripFunc[T])
 	}
-	for i := 0; i < n; i += Lanes {
-		for c, next := 0, (i+Lanes)*n; c+n <= len(u); c += n { // each vector fetches a row of the next strip
-			if strip != nil {
-				strip(n*int(unsafe.Sizeof(t[0])), &t[i*n], &u[c], &tu[c+i], &v[c+i], &tv[c], &t[min(next+c, len(t)-n)])
-			} else {
-				stripGo(t[i*n:], u[c:][:n], tu[c+i:], v[c+i:], tv[c:])
-			}
+	for c := 0; c+n <= len(u); c += n {
+		if strip != nil {
+			strip(n*int(unsafe.Sizeof(s[0])), &s[0], &u[c], &su[c], &v[c], &sv[c], &ahead[min(c, len(ahead)-1)])
+		} else {
+			stripGo(s, u[c:][:n], su[c:], v[c:], sv[c:])
 		}
 	}
 }

@@ -23,6 +23,24 @@ func narrowAVX2(dst []float32, src []float64)
 func narrowAVX512(dst []float32, src []float64)
 
 //go:noescape
+func extremesAVX2(x []float64) (least float64, most float64)
+
+//go:noescape
+func extremesAVX512(x []float64) (least float64, most float64)
+
+//go:noescape
+func quantiseAVX2(dst []uint16, src []float64, least float64, scale float64)
+
+//go:noescape
+func quantiseAVX512(dst []uint16, src []float64, least float64, scale float64)
+
+//go:noescape
+func restoreAVX2(dst []float32, src []uint16, least float32, step float32)
+
+//go:noescape
+func restoreAVX512(dst []float32, src []uint16, least float32, step float32)
+
+//go:noescape
 func bothWaysDoubleAVX2(bytes int, t *float64, u *float64, tu *float64, v *float64, tv *float64, ahead *float64)
 
 //go:noescape

@@ -708,6 +708,183 @@ stepDone:
 	VZEROUPPER
 	RET
 
+// func extremesAVX2(x []float64) (least float64, most float64)
+// Requires: AVX, SSE2
+TEXT ·extremesAVX2(SB), NOSPLIT, $0-40
+	MOVQ    x_base+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX), Y1
+	MOVQ    x_len+8(FP), CX
+	CMPQ    CX, $0x04
+	JL      stepDone
+
+step:
+	VMINPD (AX), Y0, Y0
+	VMAXPD (AX), Y1, Y1
+	ADDQ   $0x00000020, AX
+	SUBQ   $0x04, CX
+	CMPQ   CX, $0x04
+	JGE    step
+
+stepDone:
+	VEXTRACTF128 $0x01, Y0, X2
+	VMINPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VMINPD       X2, X0, X0
+	MOVSD        X0, least+24(FP)
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VMAXPD       X0, X1, X1
+	MOVSD        X1, most+32(FP)
+	VZEROUPPER
+	RET
+
+// func extremesAVX512(x []float64) (least float64, most float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·extremesAVX512(SB), NOSPLIT, $0-40
+	MOVQ    x_base+0(FP), AX
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX), Z1
+	MOVQ    x_len+8(FP), CX
+	CMPQ    CX, $0x08
+	JL      stepDone
+
+step:
+	VMINPD (AX), Z0, Z0
+	VMAXPD (AX), Z1, Z1
+	ADDQ   $0x00000040, AX
+	SUBQ   $0x08, CX
+	CMPQ   CX, $0x08
+	JGE    step
+
+stepDone:
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VMINPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VMINPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VMINPD        X2, X0, X0
+	MOVSD         X0, least+24(FP)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMAXPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMAXPD        X0, X1, X1
+	MOVSD         X1, most+32(FP)
+	VZEROUPPER
+	RET
+
+// func quantiseAVX2(dst []uint16, src []float64, least float64, scale float64)
+// Requires: AVX
+TEXT ·quantiseAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	VBROADCASTSD least+48(FP), Y0
+	VBROADCASTSD scale+56(FP), Y1
+	MOVQ         src_len+32(FP), DX
+	CMPQ         DX, $0x04
+	JL           stepDone
+
+step:
+	VMOVUPD    (CX), Y2
+	VSUBPD     Y0, Y2, Y2
+	VMULPD     Y1, Y2, Y2
+	VCVTPD2DQY Y2, X2
+	VPACKUSDW  X2, X2, X2
+	VMOVQ      X2, (AX)
+	ADDQ       $0x00000008, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x04, DX
+	CMPQ       DX, $0x04
+	JGE        step
+
+stepDone:
+	VZEROUPPER
+	RET
+
+// func quantiseAVX512(dst []uint16, src []float64, least float64, scale float64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·quantiseAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	VBROADCASTSD least+48(FP), Z0
+	VBROADCASTSD scale+56(FP), Z1
+	MOVQ         src_len+32(FP), DX
+	CMPQ         DX, $0x08
+	JL           stepDone
+
+step:
+	VMOVUPD   (CX), Z2
+	VSUBPD    Z0, Z2, Z2
+	VMULPD    Z1, Z2, Z2
+	VCVTPD2DQ Z2, Y2
+	VPMOVDW   Y2, (AX)
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x08, DX
+	CMPQ      DX, $0x08
+	JGE       step
+
+stepDone:
+	VZEROUPPER
+	RET
+
+// func restoreAVX2(dst []float32, src []uint16, least float32, step float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·restoreAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	VBROADCASTSS least+48(FP), Y0
+	VBROADCASTSS step+52(FP), Y1
+	MOVQ         src_len+32(FP), DX
+	CMPQ         DX, $0x08
+	JL           nextDone
+
+next:
+	PREFETCHT0  4096(CX)
+	VPMOVZXWD   (CX), Y2
+	VCVTDQ2PS   Y2, Y2
+	VFMADD213PS Y0, Y1, Y2
+	VMOVUPS     Y2, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000010, CX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         next
+
+nextDone:
+	VZEROUPPER
+	RET
+
+// func restoreAVX512(dst []float32, src []uint16, least float32, step float32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·restoreAVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	VBROADCASTSS least+48(FP), Z0
+	VBROADCASTSS step+52(FP), Z1
+	MOVQ         src_len+32(FP), DX
+	CMPQ         DX, $0x10
+	JL           nextDone
+
+next:
+	PREFETCHT0  4096(CX)
+	VPMOVZXWD   (CX), Z2
+	VCVTDQ2PS   Z2, Z2
+	VFMADD213PS Z0, Z1, Z2
+	VMOVUPS     Z2, (AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x10, DX
+	CMPQ        DX, $0x10
+	JGE         next
+
+nextDone:
+	VZEROUPPER
+	RET
+
 // func bothWaysDoubleAVX2(bytes int, t *float64, u *float64, tu *float64, v *float64, tv *float64, ahead *float64)
 // Requires: AVX, FMA3, MMX+
 TEXT ·bothWaysDoubleAVX2(SB), NOSPLIT, $0-56

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -67,7 +68,26 @@ func testBothWays[T Float](t *testing.T) {
 			wantV[c+k%n] += entry * v[c+k/n]
 		}
 	}
-	if BothWays(n, tile, u, tu, v, tv); !slices.Equal(tu, wantU) || !slices.Equal(tv, wantV) {
+	for i := 0; i < n; i += Lanes {
+		BothWays(n, tile[i*n:], u, tu[i:], v[i:], tv, tile)
+	}
+	if !slices.Equal(tu, wantU) || !slices.Equal(tv, wantV) {
 		t.Error("the products are wrong")
+	}
+}
+
+func TestQuantiseRoundsToTheNearestStep(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	for _, scale := range []float64{0, 1e-3, 7} {
+		x, codes, back := wholes[float64](rng, 160), make([]uint16, 160), make([]float32, 160)
+		x[37], x[150] = 25, -30
+		Scale(scale, x)
+		least, step := Quantise(codes, x)
+		Restore(back, codes, least, step)
+		for i, v := range x {
+			if math.Abs(float64(back[i])-v) > 0.51*55*scale/65535 {
+				t.Fatalf("%v became %v", v, back[i])
+			}
+		}
 	}
 }

@@ -19,10 +19,8 @@ const rankGrowth, maxRank, maxDirect = 3, 8000, 32000
 // shape is what the cost of a system depends on.
 type shape struct{ points, features, outputs int }
 
-var rankFactor = 7.0
-
 func (s shape) firstRank() int {
-	return max(1, min(int(rankFactor*math.Sqrt(float64(s.points))), s.points/4, 3000))
+	return max(1, min(int(7*math.Sqrt(float64(s.points))), s.points/4, 3000))
 }
 
 // steps returns about the number of products with K that a fit takes. It grows once the rank no longer does.
@@ -41,13 +39,13 @@ func (s shape) preconditionerFlops(rank int) float64 {
 }
 
 // patience returns the steps that cost as much as the next method, or as many as are worth trying if there is none.
-func (s shape) patience(rank int, single bool) int {
+func (s shape) patience(rank int, p precision) int {
 	next := rankGrowth * rank
 	if next > maxRank && s.points > maxDirect {
 		return 200
 	}
 	steps := s.preconditionerFlops(min(next, s.points/2)) / s.stepFlops()
-	if !single {
+	if p == double {
 		steps /= 2
 	}
 	return int(min(max(steps, 40), 200))

@@ -157,18 +157,22 @@ func hopeless(gaps []float64, patience int) bool {
 	return steps > 4*patience || !(gaps[steps] <= rate*float64(patience))
 }
 
-// singleSuffices foretells whether rounding K to single precision is harmless. That adds Eα to the targets,
-// with entries of about ε‖α‖, which must be small beside the test error. The preconditioner gives the size of α.
-func (g *gradients) singleSuffices() bool {
-	outputs := sequence(g.y.Rows)
+// coarsest foretells the least precision in which K may be kept. Rounding it adds Eα to the targets, with
+// entries of about ε‖α‖, which must be small beside the test error. The preconditioner gives the size of α.
+func (g *gradients) coarsest() precision {
+	scale := norm(g.diagonal)
+	if g.strictness < 1 || scale < 1e-20 || scale > 1e20 {
+		return double
+	}
+	p, outputs := fixed, sequence(g.y.Rows)
 	g.p.apply(rowsOf(g.image, outputs), rowsOf(g.y, outputs))
 	for c := range outputs {
 		alpha := g.image.Row(c)[:g.x.Rows]
-		if rounding := 0x1p-23 * norm(g.diagonal) * norm(alpha); g.strictness < 1 || !(rounding <= ofRounding*g.leftOut(alpha)) {
-			return false
+		for p < double && !(p.rounding()*scale*norm(alpha) <= ofRounding*g.leftOut(alpha)) {
+			p++
 		}
 	}
-	return norm(g.diagonal) > 1e-20 && norm(g.diagonal) < 1e30
+	return p
 }
 
 // confirmed checks the residual on some of the points against the kernel itself, in double precision.

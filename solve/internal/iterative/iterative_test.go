@@ -149,11 +149,11 @@ func TestProductIsTheSameWhateverIsKept(t *testing.T) {
 	}
 	var want mat.VecDense
 	want.MulVec(mat.NewDense(n, n, k.Data), mat.NewVecDense(n, v[:n]))
-	for single, tolerance := range map[bool]float64{false: 1e-12, true: 2e-5} {
+	for precision, tolerance := range map[precision]float64{double: 1e-12, single: 2e-5, fixed: 1e-3} {
 		var first []float64
 		for kept := range 4 {
 			tiles, got := &triangle{kernel: p.Kernel, x: p.X}, make([]float64, len(v))
-			if err := errors.Join(tiles.setPrecision(single), tiles.keep(t.Context(), kept, func(float64) error { return nil }),
+			if err := errors.Join(tiles.setPrecision(precision), tiles.keep(t.Context(), kept, func(float64) error { return nil }),
 				tiles.multiply(t.Context(), [][]float64{got}, [][]float64{v})); err != nil {
 				t.Fatal(err)
 			}
@@ -161,7 +161,7 @@ func TestProductIsTheSameWhateverIsKept(t *testing.T) {
 				first = got
 			}
 			if !slices.Equal(got, first) || !mat.EqualApprox(mat.NewVecDense(n, got[:n]), &want, tolerance) {
-				t.Errorf("single %v, %d bands kept: the product is wrong, or differs from that with none", single, kept)
+				t.Errorf("precision %d, %d bands kept: the product is wrong, or differs from that with none", precision, kept)
 			}
 		}
 	}
@@ -229,9 +229,9 @@ func peak(t *testing.T, p Problem, allowed float64) (Fit, float64) {
 func TestMemoryLimitHoldsAndChangesNoDigit(t *testing.T) {
 	defer func(size int) { directSize = size }(directSize)
 	directSize = 0
-	p, need := problem("laplace", 4000, 20), Need(4000, 20, 2, 0).Bytes
+	p, need := problem("laplace", 6000, 20), Need(6000, 20, 2, 0).Bytes
 	roomy, all := peak(t, p, 1e9)
-	for _, allowed := range []float64{need, need + 15e6} {
+	for _, allowed := range []float64{need, need + 20e6} {
 		fit, used := peak(t, p, allowed)
 		if used > allowed || used < allowed/3 || used > all-10e6 {
 			t.Errorf("with %.0f MB allowed it used %.0f, and with no limit %.0f", allowed/1e6, used/1e6, all/1e6)

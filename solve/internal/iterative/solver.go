@@ -69,7 +69,7 @@ func (v *solver) factorise(ctx context.Context, s system, bytes float64) (dense.
 	return s.factorise(ctx)
 }
 
-// attempt runs conjugate gradients with a preconditioner of that rank, in single precision first if that may do.
+// attempt runs conjugate gradients with a preconditioner of that rank, in the least precision that proves enough.
 func (v *solver) attempt(ctx context.Context, g *gradients, rank int, room float64) (done bool, err error) {
 	shape, quiet := shape{g.x.Rows, g.x.Cols, g.y.Rows}, job.Silent(ctx)
 	progress := func(task string) func(float64) error {
@@ -82,8 +82,8 @@ func (v *solver) attempt(ctx context.Context, g *gradients, rank int, room float
 	if g.p, err = newPreconditioner(quiet, g.system, rank, progress("preconditioner")); err != nil {
 		return false, err
 	}
-	for single := g.singleSuffices(); ; single = false {
-		if err := v.k.setPrecision(single); err != nil {
+	for p := g.coarsest(); ; p++ {
+		if err := v.k.setPrecision(p); err != nil {
 			return false, err
 		}
 		count := v.k.fitting(shape.points, room)
@@ -94,11 +94,11 @@ func (v *solver) attempt(ctx context.Context, g *gradients, rank int, room float
 		if err := v.k.keep(quiet, count, progress("kernel")); err != nil {
 			return false, err
 		}
-		done, err := g.iterate(quiet, shape.patience(rank, single), progress("conjugate gradients"))
+		done, err := g.iterate(quiet, shape.patience(rank, p), progress("conjugate gradients"))
 		if !done {
 			return false, err
 		}
-		if done, err = g.confirmed(quiet); done || err != nil || !single {
+		if done, err = g.confirmed(quiet); done || err != nil || p == double {
 			return done, err
 		}
 	}

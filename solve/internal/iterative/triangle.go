@@ -13,34 +13,44 @@ import (
 // side is that of a tile of K. A strip of one stays in the first-level cache.
 const side = 8 * simd.PanelWidth
 
+// precision is how the entries of a tile are kept.
+type precision int
+
+const (
+	fixed precision = iota // 16 bits across the range of each tile, and multiplied as singles
+	single
+	double
+)
+
+// rounding returns about the error that the precision gives an entry of K in a product, as a share of the diagonal.
+func (p precision) rounding() float64 { return [...]float64{0x1p-18, 0x1p-23, 0}[p] }
+
 // triangle is the lower triangle T of K = T + Tᵀ, in tiles. The first bands of tiles are kept, and the
 // others evaluated whenever they are wanted. Both are rounded alike, so it makes no difference to a product.
 type triangle struct {
-	kernel kernels.Kernel
-	x      dense.Matrix
-	single bool
-	tiles  func(out dense.Matrix, row, col int) error
-	kept   []dense.Matrix // a row for each tile of a band: its memory, in either precision
+	kernel    kernels.Kernel
+	x         dense.Matrix
+	precision precision
+	tiles     func(out dense.Matrix, row, col int) error
+	kept      []dense.Matrix // a row for each tile of a band: its memory, in any precision
 }
 
 func bands(points int) int { return (points + side - 1) / side }
 
+// rangeAt is where a fixed tile holds its least entry and its step, in a cache line that follows every tile.
+const rangeAt = side * side / 4
+
 // words returns the doubles whose memory holds a tile.
-func (t *triangle) words() int {
-	if t.single {
-		return side * side / 2
-	}
-	return side * side
-}
+func (t *triangle) words() int { return side*side/4<<t.precision + 8 }
 
 // bytes returns the memory of the first bands.
 func (t *triangle) bytes(bands int) float64 { return job.Doubles(bands*(bands+1)/2, t.words()) }
 
-// setPrecision lets go of the tiles if they are of the other precision.
-func (t *triangle) setPrecision(single bool) (err error) {
-	if t.tiles == nil || single != t.single {
-		t.kept, t.single = nil, single
-		t.tiles, err = t.kernel.Tiles(t.x, single)
+// setPrecision lets go of the tiles if they are of another precision.
+func (t *triangle) setPrecision(p precision) (err error) {
+	if t.tiles == nil || p != t.precision {
+		t.kept, t.tiles, t.precision = nil, nil, p
+		t.tiles, err = t.kernel.Tiles(t.x, p != double)
 	}
 	return err
 }
@@ -76,7 +86,7 @@ func (t *triangle) keep(ctx context.Context, count int, progress func(fraction f
 	return nil
 }
 
-var spareTiles, spareParts dense.Spare
+var spareTiles, spareEntries, spareParts dense.Spare
 
 // evaluate puts tile (i, j) in memory. Entries past the last point are 0.
 func (t *triangle) evaluate(memory []float64, i, j int) error {
@@ -92,9 +102,12 @@ func (t *triangle) evaluate(memory []float64, i, j int) error {
 	if i == j {
 		simd.Scale(0.5, whole.Data)
 	}
-	if t.single {
+	switch t.precision {
+	case fixed:
+		memory[rangeAt], memory[rangeAt+1] = simd.Quantise(dense.As[uint16](memory), whole.Data)
+	case single:
 		simd.Convert(dense.As[float32](memory), whole.Data)
-	} else {
+	case double:
 		copy(memory, whole.Data)
 	}
 	return nil
@@ -131,25 +144,25 @@ func (t *triangle) multiplyTile(products, vectors [][]float64, i, j int) error {
 	if i < len(t.kept) {
 		memory = t.kept[i].Row(j)
 	} else {
-		space, release := spareTiles.Borrow(side, side)
+		space, release := spareEntries.Borrow(1, t.words())
 		defer release()
 		memory = space.Data
 		if err := t.evaluate(memory, i, j); err != nil {
 			return err
 		}
 	}
-	if t.single {
-		addBothWays(products, vectors, dense.As[float32](memory), i*side, j*side)
+	if t.precision == double {
+		addBothWays[float64](products, vectors, memory, t.precision, i*side, j*side)
 	} else {
-		addBothWays(products, vectors, memory, i*side, j*side)
+		addBothWays[float32](products, vectors, memory, t.precision, i*side, j*side)
 	}
 	return nil
 }
 
-// addBothWays adds to the products the terms of a tile and of its transpose. Only the sums within the tile are in its precision.
-func addBothWays[T simd.Float](products, vectors [][]float64, tile []T, row, col int) {
+// addBothWays adds to the products the terms of a tile and of its transpose. Only the sums within the tile are of type T.
+func addBothWays[T simd.Float](products, vectors [][]float64, memory []float64, p precision, row, col int) {
 	size := len(vectors) * side
-	space, release := spareParts.Borrow(5, size)
+	space, release := spareParts.Borrow(5, max(size, simd.Lanes*side))
 	defer release()
 	part := func(k int) []T { return dense.As[T](space.Row(k))[:size] }
 	u, tu, v, tv, sums := part(0), part(1), part(2), part(3), space.Row(4)[:side]
@@ -159,7 +172,16 @@ func addBothWays[T simd.Float](products, vectors [][]float64, tile []T, row, col
 	}
 	clear(tu)
 	clear(tv)
-	simd.BothWays(side, tile, u, tu, v, tv)
+	least, step := memory[rangeAt], memory[rangeAt+1]
+	words := simd.Lanes * side / 4 << p // of a strip
+	for i := 0; i < side; i, memory = i+simd.Lanes, memory[words:] {
+		strip := memory
+		if p == fixed {
+			strip = space.Row(4)
+			simd.Restore(dense.As[float32](strip), dense.As[uint16](memory[:words]), least, step)
+		}
+		simd.BothWays(side, dense.As[T](strip), u, tu[i:], v[i:], tv, dense.As[T](memory[words:]))
+	}
 	for c, product := range products {
 		simd.Convert(sums, tu[c*side:][:side])
 		simd.Axpy(1, sums, product[row:])

@@ -10,7 +10,9 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd/gen/isa"
 )
 
-func main() { isa.Generate(tile, widen, narrow, double.bothWays, single.bothWays) }
+func main() {
+	isa.Generate(tile, widen, narrow, extremes, quantise, restore, double.bothWays, single.bothWays)
+}
 
 // panel is the number of points in a packed panel: simd.PanelWidth.
 const panel = 48
@@ -109,6 +111,59 @@ func narrow(s isa.Set) {
 		VMOVUPS(half(s, v), Mem{Base: dst})
 		isa.Advance(s.Lanes/2, dst)
 		isa.Advance(s.Lanes, src)
+	})
+	isa.Return()
+}
+
+func extremes(s isa.Set) {
+	s.Function("extremes", "func(x []float64) (least, most float64)")
+	x := isa.Base("x")
+	least, most := s.Load(Mem{Base: x}), s.Load(Mem{Base: x})
+	isa.Loop("step", isa.Len("x"), s.Lanes, func() {
+		VMINPD(Mem{Base: x}, least, least)
+		VMAXPD(Mem{Base: x}, most, most)
+		isa.Advance(s.Lanes, x)
+	})
+	Store(s.Fold(least, VMINPD), Return("least"))
+	Store(s.Fold(most, VMAXPD), Return("most"))
+	isa.Return()
+}
+
+func quantise(s isa.Set) {
+	s.Function("quantise", "func(dst []uint16, src []float64, least, scale float64)")
+	dst, src, least, scale := isa.Base("dst"), isa.Base("src"), s.Broadcast(isa.Scalar("least")), s.Broadcast(isa.Scalar("scale"))
+	isa.Loop("step", isa.Len("src"), s.Lanes, func() {
+		v := s.Load(Mem{Base: src})
+		VSUBPD(least, v, v)
+		VMULPD(scale, v, v)
+		if s == isa.AVX512 {
+			VCVTPD2DQ(v, v.AsY())
+			VPMOVDW(v.AsY(), Mem{Base: dst})
+		} else {
+			VCVTPD2DQY(v, v.AsX())
+			VPACKUSDW(v.AsX(), v.AsX(), v.AsX())
+			VMOVQ(v.AsX(), Mem{Base: dst})
+		}
+		isa.Advance(s.Lanes/4, dst)
+		isa.Advance(s.Lanes, src)
+	})
+	isa.Return()
+}
+
+func restore(s isa.Set) {
+	s.Function("restore", "func(dst []float32, src []uint16, least, step float32)")
+	dst, src, least, step := isa.Base("dst"), isa.Base("src"), s.Vector(), s.Vector()
+	VBROADCASTSS(isa.Scalar("least"), least)
+	VBROADCASTSS(isa.Scalar("step"), step)
+	isa.Loop("next", isa.Len("src"), 2*s.Lanes, func() {
+		v := s.Vector()
+		PREFETCHT0(Mem{Base: src, Disp: 4096})
+		VPMOVZXWD(Mem{Base: src}, v)
+		VCVTDQ2PS(v, v)
+		VFMADD213PS(least, step, v)
+		VMOVUPS(v, Mem{Base: dst})
+		isa.Advance(s.Lanes, dst)
+		isa.Advance(s.Lanes/2, src)
 	})
 	isa.Return()
 }
