@@ -40,12 +40,26 @@ func eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schema
 	if options.ValuesOnly {
 		decompose = mercer.Project
 	}
-	modes, err := decompose(ctx, mercer.Pool{K: gram.K, Y: gram.Y, Weight: gram.TrainMeasure(), Single: gram.Single, Keep: !options.Overwrite})
+	modes, err := decompose(ctx, mercerPool(gram, options))
 	if err != nil {
 		return schemas.Spectrum{}, err
 	}
+	spectrum, err := spectrumOf(gram, modes, scale)
+	if err != nil {
+		return schemas.Spectrum{}, err
+	}
+	spectrum.History = gram.History.Then(eigenStep(spectrum, options))
+	return spectrum, nil
+}
+
+func mercerPool(gram schemas.Gram, options EigenOptions) mercer.Pool {
+	return mercer.Pool{K: gram.K, Y: gram.Y, Weight: gram.TrainMeasure(), Single: gram.Single, Keep: !options.Overwrite}
+}
+
+// spectrumOf returns the table of a gram table's modes, with no history.
+func spectrumOf(gram schemas.Gram, modes mercer.Modes, meanDiagonal float64) (schemas.Spectrum, error) {
 	spectrum := schemas.Spectrum{Eigenvalue: modes.Eigenvalue, Coefficient: modes.Coefficient, Vector: modes.Vector,
-		Points: &gram.Points, Shifted: gram.Shifted(), MeanDiagonal: scale}
+		Points: new(gram.Points), Shifted: gram.Shifted(), MeanDiagonal: meanDiagonal}
 	for mode := range spectrum.Coefficient.Rows {
 		a := spectrum.Coefficient.Row(mode)
 		spectrum.Power = append(spectrum.Power, floats.Dot(a, a))
@@ -53,7 +67,6 @@ func eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schema
 	if math.IsInf(floats.Sum(spectrum.Power)+floats.Sum(spectrum.Eigenvalue), 0) {
 		return schemas.Spectrum{}, errTooLarge
 	}
-	spectrum.History = gram.History.Then(eigenStep(spectrum, options))
 	return spectrum, nil
 }
 

@@ -175,7 +175,7 @@ func (s *study) forecaster(ctx context.Context, o RunOptions, vectors bool) (*fo
 	case f.formula == nil:
 		f.formula, f.whyNot = fresh.New(f.spectrum)
 	}
-	f.theory, err = theoryOf(f.spectrum)
+	f.theory, err = theoryWith(f.spectrum, f.formula)
 	return f, err
 }
 

@@ -1,5 +1,5 @@
 // Package fresh predicts the error of kernel ridge regression on unseen data
-// from one eigendecomposition of M training points.
+// from one eigendecomposition of M training points, or from one reduction to a band.
 //
 // Training on P of the M points at ridge λ acts like training on all of them at
 // a larger ridge μ, plus extra variance. With s the eigenvalues of K,
@@ -41,11 +41,10 @@ const hugeRidge = 1e250
 // not safe for concurrent use.
 type Model struct {
 	modes
-	condensed    func() condensed
-	vectors      dense.Matrix
-	coefficients dense.Matrix // a row for each output
-	targets      dense.Matrix
-	pool, others []int // the points that are trained on, and the rest
+	source       source
+	outputs      int
+	heldOut      dense.Matrix // a row for each output: the targets, with zeros at the training points
+	pool, others []int        // the points that are trained on, and the rest
 	train, test  schemas.Weights
 	leastRidge   float64
 	panels       map[chebyshev.Panel]*terms // the terms at the nodes of each panel that was interpolated
@@ -67,23 +66,35 @@ func New(s schemas.Spectrum) (*Model, error) {
 	case !s.Points.TrainMeasure().Uniform():
 		return nil, ErrWeighted
 	}
-	m := &Model{vectors: s.Vector, coefficients: s.Coefficient.Transposed(), targets: s.Points.Y,
+	m := newModel(s)
+	m.source = m.fromVectors(s)
+	return m, nil
+}
+
+func newModel(s schemas.Spectrum) *Model {
+	y := s.Points.Y
+	m := &Model{outputs: y.Cols, heldOut: dense.New(y.Cols, y.Rows),
 		train: s.Points.TrainMeasure(), test: s.Points.TestMeasure(),
 		panels: map[chebyshev.Panel]*terms{}, visits: map[chebyshev.Panel]int{}}
 	m.blendSpaces.New = func() any { return m.newTerms(blendCases) }
 	for i, p := range m.train {
 		if p > 0 {
 			m.pool = append(m.pool, i)
-		} else {
-			m.others = append(m.others, i)
+			continue
+		}
+		m.others = append(m.others, i)
+		for c, target := range y.Row(i) {
+			m.heldOut.Set(c, i, target)
 		}
 	}
 	rows := float64(len(m.pool))
 	m.modes = newModes(floats.ScaleTo(make([]float64, s.Len()), rows, s.Eigenvalue))
 	m.leastRidge = max(rows*0x1p-52*m.eigenvalues[0], 1/hugeRidge)
-	m.condensed = sync.OnceValue(func() condensed { return condense(m.eigenvalues) })
-	return m, nil
+	return m
 }
+
+// bounded returns the ridge that stands for the given one.
+func (m *Model) bounded(ridge float64) float64 { return min(max(ridge, m.leastRidge), hugeRidge) }
 
 // Rows returns M, the number of training points.
 func (m *Model) Rows() int { return len(m.pool) }
@@ -110,12 +121,25 @@ func (m *Model) ByPoint(ctx context.Context, settings []schemas.Setting, visit f
 	})
 }
 
+// Tested returns, for the fit to all M points at each ridge μ, the means under the
+// test measure of its squared residual and of ‖Gk‖². A training point is left out of its own fit.
+func (m *Model) Tested(ctx context.Context, mus []float64) (residuals, spreads []float64, err error) {
+	residuals, spreads = make([]float64, len(mus)), make([]float64, len(mus))
+	states := make([]state, len(mus))
+	for i, mu := range mus {
+		states[i].mu = min(max(mu, 1/hugeRidge), hugeRidge)
+	}
+	return residuals, spreads, m.eachTerms(ctx, states, func(i int, residual, spread []float64) {
+		residuals[i], spreads[i] = simd.Dot(m.test, residual), simd.Dot(m.test, spread)
+	})
+}
+
 // addVariance turns the squared residuals of the fit at ridge μ into errors, by
 // adding a multiple of each point's spread. Label noise enters as the mean of
 // the formula over that noise, less the noise on the test label.
 func (m *Model) addVariance(s state, noise float64, residual, spread []float64) {
 	loo, meanSpread := simd.Dot(m.train, residual), simd.Dot(m.train, spread)
-	noise *= float64(m.targets.Cols)
+	noise *= float64(m.outputs)
 	excess := (loo + noise*(1+meanSpread)) * s.thinning
 	addSpread(m.others, noise+excess*(1-s.freedom), spread, residual)
 	if meanSpread > 0 {

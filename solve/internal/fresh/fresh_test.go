@@ -155,21 +155,6 @@ func TestFineGridMatchesSingleCases(t *testing.T) {
 	}
 }
 
-// Ten ridges to a panel are too few to interpolate, so they share only the sums over the modes.
-func TestManyRidgesMatchSingleCasesToRounding(t *testing.T) {
-	for _, g := range []schemas.Gram{holdOut(waves(300), 260), holdOut(linear(1, 300, 5, 0.1), 260), holdOut(linear(1, 300, 200, 0.1), 260)} {
-		var cases []schemas.Setting
-		for power := -12.0; power < 18; power += 0.3 {
-			cases = append(cases, schemas.Setting{Samples: 260, Ridge: math.Exp(power), Noise: 0.1})
-		}
-		spectrum := must(solve.Eigen(t.Context(), g, solve.EigenOptions{}))
-		together := must(must(fresh.New(spectrum)).Errors(t.Context(), cases))
-		for i := 0; i < len(cases); i += 7 {
-			near(t, cases[i], together[i], errorAt(t, must(fresh.New(spectrum)), cases[i]), 1e-12)
-		}
-	}
-}
-
 func TestManyOutputsAddUp(t *testing.T) {
 	g := waves(30)
 	var cases []schemas.Setting

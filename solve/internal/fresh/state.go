@@ -25,7 +25,7 @@ func (m *Model) states(ctx context.Context, settings []schemas.Setting) ([]state
 // state works with h = μ/(s + μ) and d = 1 − h, in forms that do not cancel
 // where P meets the rank of K.
 func (m *Model) state(c schemas.Setting) state {
-	share, ridge := float64(c.Samples)/float64(m.Rows()), min(max(c.Ridge, m.leastRidge), hugeRidge)
+	share, ridge := float64(c.Samples)/float64(m.Rows()), m.bounded(c.Ridge)
 	if share > 1 {
 		panic("fresh: more samples than training points")
 	}

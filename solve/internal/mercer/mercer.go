@@ -50,10 +50,7 @@ func Project(ctx context.Context, pool Pool) (Modes, error) {
 // Decompose returns the modes with their vectors at every point. It destroys K, unless told to keep it.
 func Decompose(ctx context.Context, pool Pool) (Modes, error) {
 	m := newMeasure(pool.Weight)
-	var light dense.Matrix
-	if len(m.light) > 0 {
-		light = pool.K.Take(m.light, m.support)
-	}
+	light := m.lightRows(pool.K)
 	k, err := m.weighKernel(ctx, pool.K, pool.Keep)
 	if err != nil {
 		return Modes{}, err
@@ -62,6 +59,19 @@ func Decompose(ctx context.Context, pool Pool) (Modes, error) {
 	if err != nil {
 		return Modes{}, err
 	}
+	return m.withVectors(ctx, pool, values, u, light)
+}
+
+// lightRows returns a copy of the light points' rows of K, on the support.
+func (m measure) lightRows(k dense.Matrix) dense.Matrix {
+	if len(m.light) == 0 {
+		return dense.Matrix{}
+	}
+	return k.Take(m.light, m.support)
+}
+
+// withVectors returns the modes for an eigensystem of the weighed kernel.
+func (m measure) withVectors(ctx context.Context, pool Pool, values []float64, u, light dense.Matrix) (Modes, error) {
 	if err := ZeroRounding(values, pool.Single); err != nil {
 		return Modes{}, err
 	}

@@ -6,6 +6,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+const epsilon, singleEpsilon = 0x1p-52, 0x1p-23
+
 // ZeroRounding sets to zero the eigenvalues, given largest first, that rounding
 // alone could have made: left in, they are learned as if they were real. It
 // refuses a more negative one, which no kernel has. Single says that the matrix
@@ -15,7 +17,6 @@ import (
 // there it only bounds the negative ones, and the level is what rounding the
 // entries can do, ε‖η‖, or twice the noise that the most negative one shows.
 func ZeroRounding(eta []float64, single bool) error {
-	const epsilon, singleEpsilon = 0x1p-52, 0x1p-23
 	largest, smallest := max(eta[0], 0), eta[len(eta)-1]
 	size := float64(max(len(eta), 32)) // a small matrix still has a few roundings in each entry
 	level := size * epsilon * largest
