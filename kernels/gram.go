@@ -3,6 +3,7 @@ package kernels
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/dustin/go-humanize"
@@ -14,6 +15,9 @@ import (
 // Gram returns the kernel's value on every pair of the dataset's points.
 // Identical points get identical rows.
 func Gram(ctx context.Context, data schemas.Dataset, options Options) (schemas.Gram, error) {
+	if !data.Unlabelled.Empty() {
+		return schemas.Gram{}, errors.New("a gram table cannot hold test rows without answers; solve.Problem.Gram turns them into a test measure")
+	}
 	if err := job.Admit(ctx, Need(data.X.Rows, data.X.Cols, options)); err != nil {
 		return schemas.Gram{}, err
 	}

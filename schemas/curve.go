@@ -28,6 +28,8 @@ type CurveRow struct {
 	EgFreshHigh float64 `krr:"eg_fresh_high"`
 	// Extrapolated says that Samples passes the pool's training rows.
 	Extrapolated bool `krr:"extrapolated"`
+	// Uncovered is that of [Points], or NaN.
+	Uncovered float64 `krr:"uncovered,optional"`
 }
 
 // Forecast is what real fits say of new data, with 90% intervals. What is not known is NaN.
@@ -76,8 +78,8 @@ func (c CheckedCurve) Table() Table {
 	t := Result[CheckedRow]{Rows: c.Rows, History: c.History}.Table()
 	if len(c.Rows) > 0 && c.Rows[0].Metric == "" {
 		theory := Curve{}.Table()
-		t.Columns = slices.DeleteFunc(t.Columns, func(c Column) bool { return !theory.Has(c.Name) })
+		t.Columns = slices.DeleteFunc(t.Columns, func(c Column) bool { return !theory.Has(c.Name) && c.Name != "uncovered" })
 		return t
 	}
-	return t.Led(slices.Concat([]string{"samples"}, Result[Forecast]{}.Table().Names(), []string{"extrapolated"})...)
+	return t.Led(slices.Concat([]string{"samples"}, Result[Forecast]{}.Table().Names(), []string{"extrapolated", "uncovered"})...)
 }

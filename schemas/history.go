@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/krr-toolkit/krr/internal/phrase"
 )
 
 // History is the steps that made a table, oldest first. It holds no time or
@@ -59,13 +61,8 @@ func (s *Step) Warnf(format string, args ...any) {
 func (s Step) String() string {
 	line := "krr " + s.Command
 	for _, flag := range slices.Sorted(maps.Keys(s.Options)) {
-		switch value := s.Options[flag]; {
-		case value == "true":
-			line += " --" + flag
-		case value == "" || strings.ContainsAny(value, " \t\n\"'$;&|<>()*"):
-			line += fmt.Sprintf(" --%s %q", flag, value)
-		default:
-			line += fmt.Sprintf(" --%s %s", flag, value)
+		if line += " --" + flag; s.Options[flag] != "true" {
+			line += " " + phrase.Word(s.Options[flag])
 		}
 	}
 	return line

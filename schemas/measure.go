@@ -50,7 +50,7 @@ func (p Points) TrainedOn(m Measure) (Points, error) {
 // TestedOn returns the points under another test measure.
 func (p Points) TestedOn(m Measure) (Points, error) {
 	weights, err := p.weigh(m)
-	p.TestWeight = weights
+	p.TestWeight, p.Uncovered = weights, nil
 	return p, err
 }
 

@@ -16,4 +16,6 @@ type PlanRow struct {
 	// Ridge is the ridge to train with: at Samples, or else at the largest size tried.
 	Ridge     float64 `krr:"ridge"`
 	Reachable bool    `krr:"reachable"`
+	// Uncovered is that of [Points], or NaN.
+	Uncovered float64 `krr:"uncovered,optional"`
 }

@@ -23,6 +23,8 @@ type Points struct {
 	// Group is the same on points that are held out together, such as copies or one patient's visits.
 	// It is nil when that is not known, and the stages then group the points that the kernel cannot tell apart.
 	Group []int64
+	// Uncovered is nil unless TestWeight was matched to unlabelled test rows. It is then the share of those that are unlike any point.
+	Uncovered *float64
 	// Carried holds "label", if there is one, and the kept columns.
 	Carried []Column
 	// Original is the training measure that TrainedOn replaced, or nil. Tables do not hold it.
@@ -32,9 +34,11 @@ type Points struct {
 // GroupColumn is the name of [Points.Group] in a table.
 const GroupColumn = "holdout_group"
 
+const uncoveredColumn = "test_uncovered"
+
 // Reserved reports whether a name has its own meaning in a dataset or gram table, so that no kept column may take it.
 func Reserved(name string) bool {
-	return slices.Contains([]string{"id", "x", "k", "position", "y", "train_weight", "test_weight", GroupColumn}, name)
+	return slices.Contains([]string{"id", "x", "k", "position", "y", "train_weight", "test_weight", GroupColumn, uncoveredColumn}, name)
 }
 
 // Len returns the number of points.
@@ -55,7 +59,7 @@ func (p Points) HasClasses() bool {
 
 // Take returns the given points, in the given order.
 func (p Points) Take(rows []int) Points {
-	out := Points{ID: take(p.ID, rows), Y: takeRows(p.Y, rows), Group: take(p.Group, rows),
+	out := Points{ID: take(p.ID, rows), Y: takeRows(p.Y, rows), Group: take(p.Group, rows), Uncovered: p.Uncovered,
 		TrainWeight: take(p.TrainWeight, rows), TestWeight: take(p.TestWeight, rows), Original: take(p.Original, rows)}
 	for _, c := range p.Carried {
 		out.Carried = append(out.Carried, c.Take(rows))
@@ -125,6 +129,9 @@ func (p Points) columns(own ...Column) []Column {
 	if p.TestWeight != nil {
 		columns = append(columns, Floats("test_weight", p.TestWeight))
 	}
+	if p.Uncovered != nil {
+		columns = append(columns, Floats(uncoveredColumn, slices.Repeat([]float64{*p.Uncovered}, p.Len())))
+	}
 	if p.Group != nil {
 		columns = append(columns, Ints(GroupColumn, p.Group))
 	}
@@ -136,6 +143,9 @@ func (d *decoder) points() Points {
 		TrainWeight: d.numbers("train_weight"), TestWeight: d.numbers("test_weight")}
 	if c, ok := d.table.Column(GroupColumn); ok {
 		p.Group = c.Codes()
+	}
+	if d.table.Has(uncoveredColumn) {
+		p.Uncovered = new(d.constant(uncoveredColumn))
 	}
 	if p.ID == nil {
 		p.ID = Sequence(d.table.Len())

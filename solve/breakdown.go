@@ -85,7 +85,7 @@ func (p Problem) Breakdown(ctx context.Context, o BreakdownOptions) (schemas.Tab
 	if err := o.Validate(); err != nil {
 		return schemas.Table{}, err
 	}
-	s, err := p.runnable(o.run())
+	s, err := p.runnable(ctx, o.run())
 	if err != nil {
 		return schemas.Table{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/holdout"
+	"github.com/krr-toolkit/krr/solve/internal/matching"
 )
 
 func (b breakdown) byPoint(ctx context.Context) (schemas.Table, error) {
@@ -144,11 +145,11 @@ func (b breakdown) parts(ctx context.Context, sets, ranked [][]int, seen func(i 
 			}
 		}
 	}
-	// The error on new data is known part by part only within the pool.
+	// The error on new data is known part by part only within the pool, and where the points stand for the test rows.
 	var within []schemas.Setting
 	var rows [][]schemas.Part
 	for i, s := range b.settings {
-		if s.Samples <= b.spectrum.Len() {
+		if s.Samples <= b.spectrum.Len() && !matching.Blind(*b.spectrum.Points) {
 			within, rows = append(within, s), append(rows, parts[i*len(sets):][:len(sets)])
 		}
 	}

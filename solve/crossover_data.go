@@ -36,7 +36,7 @@ func CrossoverOfDataset(ctx context.Context, data schemas.Dataset, kernel kernel
 	if err := job.Admit(ctx, need); err != nil {
 		return schemas.Crossover{}, err
 	}
-	gram, err := kernels.Gram(ctx, data, kernel)
+	gram, err := FromData(data, kernel).Gram(ctx, options.Seed)
 	if err != nil {
 		return schemas.Crossover{}, err
 	}

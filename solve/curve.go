@@ -145,6 +145,10 @@ func (f *forecaster) curveStep(o CurveOptions, rows int) schemas.Step {
 	step := schemas.Step{Command: "curve"}
 	step.Set("samples", o.Samples)
 	step.Sayf("%s, %s", span("size", o.Samples), f.recordRidges(&step, o.Ridges))
+	if Unknowable(uncoveredOf(f.spectrum.Points)) {
+		step.Sayf("no forecast, as many test rows are uncovered")
+		return step
+	}
 	largest := slices.Max(o.Samples)
 	if f.measured {
 		step.Set("seed", o.Seed)

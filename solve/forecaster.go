@@ -11,6 +11,8 @@ import (
 	"github.com/krr-toolkit/krr/solve/internal/fits"
 	"github.com/krr-toolkit/krr/solve/internal/forecast"
 	"github.com/krr-toolkit/krr/solve/internal/fresh"
+	"github.com/krr-toolkit/krr/solve/internal/matching"
+	"github.com/krr-toolkit/krr/solve/internal/metric"
 	"github.com/krr-toolkit/krr/solve/internal/search"
 )
 
@@ -136,13 +138,13 @@ func (f *forecaster) poolErrors(ctx context.Context, settings []schemas.Setting)
 func (f *forecaster) freshCurves(ctx context.Context, s schedule, sizes []int) ([]forecast.Curve, error) {
 	switch {
 	case f.formula != nil:
-		return forecast.OfFormula(f.formula, *f.spectrum.Points).Curves(ctx, s.curves, sizes, s.at)
+		return matching.Source(forecast.OfFormula(f.formula, *f.spectrum.Points), *f.spectrum.Points, metric.Squared).Curves(ctx, s.curves, sizes, s.at)
 	case f.measured:
 		r, err := f.fits()
 		if err != nil {
 			return nil, err
 		}
-		return r.Source(r.anchors, nil).Curves(ctx, s.curves, sizes, s.at)
+		return r.source(r.anchors, nil).Curves(ctx, s.curves, sizes, s.at)
 	}
 	return nil, nil
 }
@@ -164,7 +166,7 @@ func (f *forecaster) rows(ctx context.Context, s schedule, sizes []int, fresh []
 			Eg: p.Error(), Bias: p.Bias, Variance: p.Variance, EgMatched: p.Matched,
 			Kappa: p.Kappa, Gamma: p.Gamma, GammaPrime: p.GammaPrime,
 			EgFresh: unseen.Value, EgFreshLow: unseen.Low, EgFreshHigh: unseen.High,
-			Extrapolated: !f.spectrum.Exact && at.Samples > f.spectrum.Len()}
+			Uncovered: uncoveredOf(f.spectrum.Points), Extrapolated: !f.spectrum.Exact && at.Samples > f.spectrum.Len()}
 	}
 	return rows, nil
 }

@@ -107,7 +107,7 @@ func (p Problem) Plan(ctx context.Context, o PlanOptions) (plan schemas.Plan, er
 	}
 	run := RunOptions{CurveOptions: CurveOptions{Ridges: o.Ridges, BestRidge: len(o.Ridges) == 0, Noise: o.Noise, Seed: o.Seed},
 		Metric: o.Metric, Trials: o.Trials, Pilot: o.Pilot}
-	s, err := p.runnable(run)
+	s, err := p.runnable(ctx, run)
 	if err != nil {
 		return plan, err
 	}
@@ -145,12 +145,12 @@ func (f *forecaster) plan(ctx context.Context, r realFits, o PlanOptions, step s
 	if err != nil {
 		return plan, err
 	}
-	curves, err := r.Source(r.anchors, nil).Curves(ctx, ridges.curves, fitted, ridges.at)
+	curves, err := r.source(r.anchors, nil).Curves(ctx, ridges.curves, fitted, ridges.at)
 	if err != nil {
 		return plan, err
 	}
 	r.record(&step, o.holdout(), forecast.Reach*r.Rows())
-	p := planner{o: o, scan: scan, rows: r.Rows(), metric: metric.Squared, step: &step}
+	p := planner{o: o, scan: scan, rows: r.Rows(), metric: metric.Squared, step: &step, uncovered: uncoveredOf(f.spectrum.Points)}
 	if len(o.Scores) > 0 {
 		p.metric = r.Metric
 	} else {
@@ -183,7 +183,7 @@ func exactPlan(ctx context.Context, spectrum schemas.Spectrum, o PlanOptions) (p
 	if err != nil {
 		return plan, err
 	}
-	p := planner{o: o, scan: scan, metric: metric.Squared, step: &schemas.Step{Command: "plan"}}
+	p := planner{o: o, scan: scan, metric: metric.Squared, step: &schemas.Step{Command: "plan"}, uncovered: math.NaN()}
 	p.record(f)
 	for c := range max(1, len(o.Ridges)) {
 		known := map[int][2]float64{}

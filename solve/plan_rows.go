@@ -12,11 +12,12 @@ import (
 
 // planner writes the rows and the step of a plan.
 type planner struct {
-	o      PlanOptions
-	metric metric.Metric // that of the goals
-	scan   []int         // ascending
-	rows   int           // those of the largest real fit, or 0
-	step   *schemas.Step
+	o         PlanOptions
+	metric    metric.Metric // that of the goals
+	scan      []int         // ascending
+	rows      int           // those of the largest real fit, or 0
+	step      *schemas.Step
+	uncovered float64
 }
 
 func (p planner) goals() (flag string, values []float64) {
@@ -40,7 +41,7 @@ func (p planner) invert(ridge func(size int) float64, curve func(size int) forec
 	for _, goal := range goals {
 		c := forecast.Invert(curve, p.scan, p.metric.Score(goal))
 		row := schemas.PlanRow{Error: goal, Score: math.NaN(), Samples: sizeOrNil(c.Samples), SamplesLow: sizeOrNil(c.Low), SamplesHigh: sizeOrNil(c.High),
-			Ridge: ridge(cmp.Or(c.Samples, reach)), Reachable: c.Samples > 0}
+			Ridge: ridge(cmp.Or(c.Samples, reach)), Reachable: c.Samples > 0, Uncovered: p.uncovered}
 		if p.metric != metric.Squared {
 			row.Metric, row.Score, row.Error = new(string(p.metric)), goal, math.NaN()
 		}
@@ -48,6 +49,10 @@ func (p planner) invert(ridge func(size int) float64, curve func(size int) forec
 			lost = goal
 		}
 		rows = append(rows, row)
+	}
+	if Unknowable(p.uncovered) {
+		p.step.Sayf("no forecast, as many test rows are uncovered")
+		return rows
 	}
 	name := cmp.Or(metricName(p.metric), "the error")
 	if 0 < p.rows && p.rows < reach {

@@ -63,11 +63,14 @@ func (p Problem) validate() error {
 }
 
 // study checks a problem and chooses its pilot. It does not evaluate the kernel, so the cost is known first.
-func (p Problem) study(pilot int, seed uint64) (*study, error) {
+func (p Problem) study(ctx context.Context, pilot int, seed uint64) (_ *study, err error) {
 	if err := cmp.Or(checkNonNegative("Pilot", pilot), p.validate()); err != nil {
 		return nil, err
 	}
 	if err := checkTargets(p.data.Points); err != nil {
+		return nil, err
+	}
+	if p.data, err = match(ctx, p.data, seed); err != nil {
 		return nil, err
 	}
 	if p.gram != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/krr-toolkit/krr/solve/internal/fits"
 	"github.com/krr-toolkit/krr/solve/internal/forecast"
 	"github.com/krr-toolkit/krr/solve/internal/holdout"
+	"github.com/krr-toolkit/krr/solve/internal/matching"
 	"github.com/krr-toolkit/krr/solve/internal/metric"
 )
 
@@ -81,12 +82,13 @@ type realFits struct {
 	// are none: a training set that takes most of the rows no longer follows the weights.
 	anchors []int
 	large   *holdout.Large // or nil
+	points  schemas.Points
 }
 
 func newRealFits(points schemas.Points, k kernels.Operator, single bool, o holdoutOptions, noise float64) (realFits, error) {
 	h := o.fits(fits.NewTask(points), noise)
 	h.K, h.Single = k, single
-	r := realFits{Meter: holdout.Meter{Runner: h, Task: h.Task}}
+	r := realFits{Meter: holdout.Meter{Runner: h, Task: h.Task}, points: points}
 	if h.Train.Uniform() {
 		r.anchors = forecast.Anchors(h.Rows())
 	}
@@ -96,7 +98,7 @@ func newRealFits(points schemas.Points, k kernels.Operator, single bool, o holdo
 
 func largeFits(kernel kernels.Kernel, data schemas.Dataset, subset holdout.Subset, o holdoutOptions, noise float64) (realFits, error) {
 	large := holdout.NewLarge(kernel, data, subset, o.fits(fits.Task{}, noise))
-	r := realFits{Meter: holdout.Meter{Runner: large, Task: large.Small.Task, Untrained: true}, large: large}
+	r := realFits{Meter: holdout.Meter{Runner: large, Task: large.Small.Task, Untrained: true}, large: large, points: data.Points}
 	if data.TrainMeasure().Uniform() {
 		r.anchors = forecast.FewAnchors(large.Rows())
 	}
@@ -131,8 +133,16 @@ func withKernelOf(spectrum schemas.Spectrum, need Need) Need {
 	return need
 }
 
+// source returns the curves of the fits, and hands seen each outcome, unless that is nil.
+func (r realFits) source(anchors []int, seen func(schemas.Setting, holdout.Outcome)) forecast.Source {
+	return matching.Source(r.Source(anchors, seen), r.points, r.Metric)
+}
+
 // baseline returns the score of always predicting the training mean, or the commonest class.
 func (r realFits) baseline() float64 {
+	if matching.Blind(r.points) {
+		return math.NaN()
+	}
 	scorer := r.Scorers()[1]
 	return r.Metric.Score(r.Mean(scorer, r.Baseline(scorer), nil))
 }
@@ -157,7 +167,7 @@ func (r realFits) record(step *schemas.Step, o holdoutOptions, largest int) {
 	if r.large != nil && r.large.Failed != nil {
 		step.Warnf("some sizes have no score: %v", r.large.Failed[0])
 	}
-	if math.IsNaN(r.baseline()) {
+	if math.IsNaN(r.baseline()) && !matching.Blind(r.points) {
 		step.Warnf("%s is not defined, as the test rows all have the same answer; choose another `Metric`", r.Metric)
 	}
 }

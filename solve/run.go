@@ -60,7 +60,7 @@ func Run(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 // Run returns the learning curve: the score and the squared error on new data, from real fits as far as there
 // are rows and extrapolated from there, and beside them the theory of [Curve]. It refuses a job too large before it starts.
 func (p Problem) Run(ctx context.Context, o RunOptions) (curve schemas.CheckedCurve, err error) {
-	s, err := p.runnable(o)
+	s, err := p.runnable(ctx, o)
 	if err != nil {
 		return curve, err
 	}
@@ -89,11 +89,11 @@ func (p Problem) Run(ctx context.Context, o RunOptions) (curve schemas.CheckedCu
 }
 
 // runnable refuses, before the work, what would be refused after it.
-func (p Problem) runnable(o RunOptions) (*study, error) {
+func (p Problem) runnable(ctx context.Context, o RunOptions) (*study, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	s, err := p.study(o.Pilot, o.Seed)
+	s, err := p.study(ctx, o.Pilot, o.Seed)
 	switch {
 	case err != nil:
 		return nil, err
@@ -202,7 +202,7 @@ func (s *study) checkedCurve(ctx context.Context, f *forecaster, r realFits, o R
 		return curve, err
 	}
 	measured := map[schemas.Setting]holdout.Outcome{}
-	curves, err := r.Source(r.anchors, func(at schemas.Setting, o holdout.Outcome) { measured[at] = holdout.Outcome{Errors: o.Errors} }).
+	curves, err := r.source(r.anchors, func(at schemas.Setting, o holdout.Outcome) { measured[at] = holdout.Outcome{Errors: o.Errors} }).
 		Curves(ctx, ridges.curves, sizes, ridges.at)
 	fresh := curves
 	if err == nil && !f.measured {
@@ -238,7 +238,7 @@ func (s *study) checkedCurve(ctx context.Context, f *forecaster, r realFits, o R
 func (p Problem) bestRidge(ctx context.Context, seed uint64) (float64, error) {
 	const pilot = 4000
 	o := RunOptions{CurveOptions: CurveOptions{BestRidge: true, Seed: seed}, Pilot: pilot}
-	s, err := p.runnable(o)
+	s, err := p.runnable(ctx, o)
 	if err != nil {
 		return 0, err
 	}

@@ -33,7 +33,9 @@ func (s *study) answer(r realFits, curves []forecast.Curve, ridges schedule, ask
 	}
 	at := func(size int) schemas.Forecast { return r.forecast(curves[best].At(size), baseline) }
 	now := at(sizes[0])
-	if math.IsNaN(now.Score) {
+	if uncovered := uncoveredOf(&r.points); Unknowable(uncovered) {
+		return fmt.Sprintf("There is no forecast, since %.0f%% of the test rows are unlike any labelled row.", 100*uncovered)
+	} else if math.IsNaN(now.Score) {
 		return ""
 	}
 	ridge, guess := "", "the mean"

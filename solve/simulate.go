@@ -10,7 +10,6 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
-	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/fits"
 )
@@ -57,20 +56,17 @@ func Simulate(ctx context.Context, gram schemas.Gram, options SimulateOptions) (
 
 // Simulate measures the test error of real kernel ridge regression at each size and ridge.
 func (p Problem) Simulate(ctx context.Context, o SimulateOptions) (trials schemas.Trials, err error) {
-	if err := cmp.Or(o.Validate(), p.validate()); err != nil {
+	if err := o.Validate(); err != nil {
 		return trials, err
 	}
 	if o.Draw == DrawHoldout {
 		return p.simulateHoldout(ctx, o)
 	}
-	if p.gram == nil {
-		gram, err := kernels.Gram(ctx, p.data, p.kernel)
-		if err != nil {
-			return trials, err
-		}
-		p.gram = &gram
+	gram, err := p.Gram(ctx, o.Seed)
+	if err != nil {
+		return trials, err
 	}
-	gram, step := *p.gram, schemas.Step{Command: "simulate"}
+	step := schemas.Step{Command: "simulate"}
 	if len(o.Ridges) == 0 {
 		o.Ridges = []float64{defaultRidge(math.Abs(gram.MeanDiagonal()))}
 	}

@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,13 +13,17 @@ import (
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/holdout"
+	"github.com/krr-toolkit/krr/solve/internal/matching"
 )
 
 // simulateHoldout gives the real fits of Run with no theory, and with the same number of trials at every size.
 func (p Problem) simulateHoldout(ctx context.Context, o SimulateOptions) (trials schemas.Trials, err error) {
-	s, err := p.study(o.Pilot, o.Seed)
+	s, err := p.study(ctx, o.Pilot, o.Seed)
 	if err != nil {
 		return trials, err
+	}
+	if matching.Blind(s.data.Points) {
+		return trials, errors.New("many test rows are unlike any labelled row, so no real fit here can stand for them; label some of them first")
 	}
 	rows := len(s.split.Fits.Train)
 	if len(o.Samples) == 0 {
@@ -91,7 +96,7 @@ func (r realFits) trials(ctx context.Context, sizes []int, ridges []float64, noi
 	found := map[schemas.Setting]schemas.TrialsRow{}
 	r.Misclassified = r.Task.Classes
 	scorers := r.Scorers()
-	curves, err := r.Source(nil, func(at schemas.Setting, o holdout.Outcome) {
+	curves, err := r.source(nil, func(at schemas.Setting, o holdout.Outcome) {
 		row := schemas.TrialsRow{Samples: at.Samples, Ridge: at.Ridge, Noise: noise, Misclassified: math.NaN(), Trials: len(o.Errors)}
 		if row.Error, row.ErrorSD, row.ErrorSE = o.Spread(); r.Misclassified && o.Errors != nil {
 			row.Misclassified = r.Mean(scorers[2], o.Terms[2], nil)

@@ -61,6 +61,13 @@ func (o NetworkOptions) Validate() error {
 // gradient descent. For one seed they see the training sets that [Simulate] draws.
 func SimulateNetwork(ctx context.Context, data schemas.Dataset, options NetworkOptions) (schemas.Trials, error) {
 	step := schemas.Step{Command: "simulate"}
+	err := cmp.Or(options.Validate(), data.Validate())
+	if err == nil {
+		data, err = match(ctx, data, options.Seed)
+	}
+	if err != nil {
+		return schemas.Trials{}, err
+	}
 	run, err := options.plan(ctx, data, &step)
 	if err != nil {
 		return schemas.Trials{}, err
@@ -89,9 +96,6 @@ type networkRun struct {
 }
 
 func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *schemas.Step) (r networkRun, err error) {
-	if err := cmp.Or(o.Validate(), data.Validate()); err != nil {
-		return r, err
-	}
 	scale, err := o.meanDiagonal(ctx, data)
 	if err != nil {
 		return r, err

@@ -2,6 +2,9 @@
 package phrase
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 )
@@ -9,4 +12,12 @@ import (
 // Count writes a count with its noun: "1 row", "1,797 rows".
 func Count[N int | int64](n N, noun string) string {
 	return humanize.Comma(int64(n)) + " " + english.PluralWord(int(n), noun, "")
+}
+
+// Word writes a value as one word of a command line.
+func Word(value string) string {
+	if value == "" || strings.ContainsAny(value, " \t\n\"'$;&|<>()*#") {
+		return strconv.Quote(value)
+	}
+	return value
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/krr-toolkit/krr/io/source"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve"
 )
 
 type gramCmd struct {
@@ -51,12 +52,16 @@ func (c *gramCmd) Run(s *shell) error {
 	if c.Precomputed != "" {
 		gram, err = c.read(s, data)
 	} else {
-		gram, err = kernels.Gram(s.ctx, *data, options)
+		gram, err = solve.FromData(*data, options).Gram(s.ctx, s.Seed)
 	}
 	if err != nil {
 		return err
 	}
-	return s.finish(gram.Table())
+	if data == nil {
+		return s.finish(gram.Table())
+	}
+	s.report(gram.History[len(data.History):]...)
+	return s.write(gram.Table())
 }
 
 // readForGram reads a dataset, unless its Parquet footer already shows too many rows for a Gram matrix.

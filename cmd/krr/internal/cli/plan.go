@@ -34,7 +34,7 @@ func (c *planCmd) Run(s *shell) error {
 	if err != nil {
 		return err
 	}
-	c.report(s, plan.History)
+	c.report(s, plan.Table())
 	return s.write(plan.Table())
 }
 

@@ -104,9 +104,10 @@ func problemOf(s *shell, t schemas.Table, kernel kernelFlags, measures measureFl
 
 var errKernelSettled = usagef("the input's kernel is settled; leave the kernel's flags out, or give the dataset")
 
-// report reports the steps that the command took. The spectrum is not shown, so neither is its step.
-func (f *problemFlags) report(s *shell, history schemas.History) {
-	s.report(slices.DeleteFunc(slices.Clone(history[f.read:]), func(step schemas.Step) bool {
+// report reports the steps that the command took to a result. The spectrum is not shown, so neither is its step.
+func (f *problemFlags) report(s *shell, result schemas.Table) {
+	s.report(slices.DeleteFunc(slices.Clone(result.History[f.read:]), func(step schemas.Step) bool {
 		return step.Command == "eigen" || step.Summary == "" && step.Warnings == nil
 	})...)
+	f.adviseLabelling(s, result, result.History[f.read])
 }

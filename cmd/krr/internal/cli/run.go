@@ -37,13 +37,13 @@ func (c *runCmd) Run(s *shell) error {
 		if err != nil {
 			return err
 		}
-		c.report(s, table.History)
+		c.report(s, table)
 		return s.write(table)
 	}
 	curve, err := problem.Run(s.ctx, options)
 	if err != nil {
 		return err
 	}
-	c.report(s, curve.History)
+	c.report(s, curve.Table())
 	return s.writeViewed(curve.Table(), s.curveView(curve.Rows, false))
 }

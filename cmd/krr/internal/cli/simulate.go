@@ -35,7 +35,11 @@ func (c *simulateCmd) Run(s *shell) error {
 	if err := options.Validate(); err != nil {
 		return usageError{err}
 	}
-	problem, err := readAs(s, c.File, func(t schemas.Table) (solve.Problem, error) { return problemOf(s, t, c.kernelFlags, c.measureFlags) })
+	var read int
+	problem, err := readAs(s, c.File, func(t schemas.Table) (solve.Problem, error) {
+		read = len(t.History)
+		return problemOf(s, t, c.kernelFlags, c.measureFlags)
+	})
 	if err != nil {
 		return err
 	}
@@ -43,5 +47,6 @@ func (c *simulateCmd) Run(s *shell) error {
 	if err != nil {
 		return err
 	}
-	return s.finish(trials.Table())
+	s.report(trials.History[read:]...)
+	return s.write(trials.Table())
 }

@@ -1,0 +1,45 @@
+package matching
+
+import (
+	"context"
+	"math"
+
+	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve/internal/forecast"
+	"github.com/krr-toolkit/krr/solve/internal/metric"
+)
+
+// mostUncovered is the share of test rows unlike any labelled row past which no reweighting can stand for them.
+const mostUncovered = 0.3
+
+// These set the matching's own error, as a standard deviation of the squared error's logarithm.
+const leastError, errorOfUncovered = 0.04, 0.5
+
+// Blind reports whether the points' test measure was matched to rows that it cannot stand for.
+func Blind(points schemas.Points) bool { return points.Uncovered != nil && *points.Uncovered > mostUncovered }
+
+// Source returns a source of curves on the points that allows for the matching, if their test measure came from one.
+func Source(source forecast.Source, points schemas.Points, m metric.Metric) forecast.Source {
+	if points.Uncovered == nil {
+		return source
+	}
+	losses, own := source.Losses, leastError+errorOfUncovered**points.Uncovered
+	source.Losses = func(ctx context.Context, settings []schemas.Setting, visit func(int, forecast.Loss, forecast.Loss)) error {
+		if Blind(points) {
+			for i := range settings {
+				visit(i, forecast.Loss{Value: math.NaN()}, forecast.Loss{Value: math.NaN()})
+			}
+			return nil
+		}
+		return losses(ctx, settings, func(i int, squared, scored forecast.Loss) {
+			squared.Variance += own * own
+			if m == metric.RMSE {
+				scored.Variance += own * own / 4
+			} else {
+				scored.Variance += own * own
+			}
+			visit(i, squared, scored)
+		})
+	}
+	return source
+}
