@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -115,25 +116,27 @@ func (w *writer) add(t schemas.Table) {
 
 // flush encodes the first n groups side by side, and writes them in order.
 func (w *writer) flush(n int) error {
-	const mostAtOnce = 8 // more would only wait for the file
-	described, failed := make([]*metadata.RowGroupMetaDataBuilder, n), false
+	described, turns := make([]*metadata.RowGroupMetaDataBuilder, n), make([]chan error, n+1)
+	for i := range turns {
+		turns[i] = make(chan error, 1) // brings the first failure so far
+	}
 	for i := range described {
 		described[i] = w.footer.AppendRowGroup()
 	}
-	err := parallel.Pipeline(n, mostAtOnce, func(i int, stage parallel.Stage) error {
+	turns[0] <- nil
+	parallel.For(n, func(i int) {
 		pages := pageBuffers.Get().(*pageBuffer)
 		defer pageBuffers.Put(pages)
 		pages.Reset()
 		err := encodeGroup(pages, described[i], w.properties, w.groups[i])
-		if stage.Await(math.MaxInt); err == nil && !failed {
+		if err = cmp.Or(<-turns[i], err); err == nil {
 			w.starts = append(w.starts, w.size)
 			_, err = w.Write(pages.Bytes())
 		}
-		failed = failed || err != nil
-		return err
+		turns[i+1] <- err
 	})
 	w.groups = slices.Delete(w.groups, 0, n)
-	return err
+	return <-turns[n]
 }
 
 // finish writes the footer, with the metadata of t.
