@@ -158,9 +158,15 @@ func (g *gatherer) offer(b rows, into *sample) error {
 	flaws, classes, keys := g.flaws(b), g.one(label), g.sampleKeys(b)
 	trainWeights, testWeights := g.weights(b, trainWeight), g.weights(b, testWeight)
 	picks := map[*sample]*[]int{g.train: {}, g.test: {}, g.unlabelled: {}}
-	usual := picks[into]
+	usual, plain := picks[into], len(flaws) == 0 && classes < 0 && trainWeights == nil
 	for row := 0; row < b.len() && !g.enough(into); row++ {
 		g.rows++
+		if plain {
+			if into.wants(&keys, row) {
+				*usual = append(*usual, row)
+			}
+			continue
+		}
 		if classes >= 0 && g.excludes(&b.columns[classes], row) {
 			g.otherClass++
 			continue
@@ -184,11 +190,7 @@ func (g *gatherer) offer(b rows, into *sample) error {
 		case untrained && into.head+into.size > 0 && !into.capped:
 			continue
 		}
-		switch {
-		case !to.wants(keys, row):
-		case to == into:
-			*usual = append(*usual, row)
-		default:
+		if to.wants(&keys, row) {
 			*picks[to] = append(*picks[to], row)
 		}
 	}

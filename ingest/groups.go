@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -22,63 +21,6 @@ var subjectName = regexp.MustCompile(`(?i)(^|[ _.-])(patient|subject|subj|partic
 
 // groupingName reports whether a column's name says that it identifies something, which several rows may share.
 func groupingName(name string) bool { return idName.MatchString(name) || subjectName.MatchString(name) }
-
-// partition is rows in groups, as a forest in which each group's root is its first row.
-type partition []int32
-
-func singletons(n int) partition {
-	p := make(partition, n)
-	for i := range p {
-		p[i] = int32(i)
-	}
-	return p
-}
-
-func (p partition) root(i int32) int32 {
-	for p[i] != i {
-		p[i] = p[p[i]]
-		i = p[i]
-	}
-	return i
-}
-
-func (p partition) join(i, j int32) {
-	i, j = p.root(i), p.root(j)
-	p[max(i, j)] = min(i, j)
-}
-
-// joined returns the connected components of two partitions.
-func (p partition) joined(other partition) partition {
-	p = slices.Clone(p)
-	for i, j := range other {
-		p.join(int32(i), j)
-	}
-	return p
-}
-
-// count returns the number of groups.
-func (p partition) count() (groups int) {
-	for i, parent := range p {
-		if int(parent) == i {
-			groups++
-		}
-	}
-	return groups
-}
-
-// sizes returns the size of each group at its first row, and 0 at the others.
-func (p partition) sizes() []int32 {
-	sizes := make([]int32, len(p))
-	for i := range p {
-		sizes[p.root(int32(i))]++
-	}
-	return sizes
-}
-
-func (p partition) largest() int { return int(slices.Max(p.sizes())) }
-
-// usable reports whether the groups can be held out in turn: there are enough, and none has most of the rows.
-func (p partition) usable() bool { return p.count() >= fewestGroups && 2*p.largest() <= len(p) }
 
 // grouping is the groups of the training rows and of the rows from a test source, which never mix.
 type grouping struct {
@@ -222,6 +164,6 @@ func (b *builder) setGroups(g *grouping, d *schemas.Dataset) {
 	case b.Group == GroupNone:
 		b.step.Sayf("rows taken as independent")
 	case groups < g.trained || b.Group != "":
-		b.step.Sayf("rows grouped %s into %s", cmp.Or(english.WordSeries(g.reasons, "and"), "as before"), phrase.Count(groups, "group"))
+		b.step.Sayf("rows grouped %s into %s", english.WordSeries(g.reasons, "and"), phrase.Count(groups, "group"))
 	}
 }

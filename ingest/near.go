@@ -33,8 +33,14 @@ func nearCopies(ctx context.Context, x dense.Matrix, blocks []block) (partition,
 	}
 	random := rand.New(rand.NewPCG(0, 1))
 	region := []int32(singletons(x.Rows))
+	// A few columns part the rows with a fraction of the reading, unless they hardly vary.
+	width := min(x.Cols, 4)
+	few := x.View(0, (x.Cols-width)/2, x.Rows, width).Clone()
 	for len(region) > 2*regionRows {
-		low, high := halve(x, region, random)
+		low, high := split(few, region, random)
+		if lopsided(low, high) {
+			low, high = halve(x, region, random)
+		}
 		region = [][]int32{low, high}[random.IntN(2)]
 	}
 	// In d dimensions chance gives a ratio below t with probability about tᵈ, so no more often than one from t to 2t.
@@ -100,13 +106,28 @@ func shuffleColumns(x dense.Matrix, blocks []block, random *rand.Rand) {
 	}
 }
 
-// halve reorders some rows of x, and parts them by a random plane near their median.
+// halve splits some rows of x, by their order if most are the same.
 func halve(x dense.Matrix, rows []int32, random *rand.Rand) (low, high []int32) {
+	if low, high = split(x, rows, random); lopsided(low, high) {
+		return rows[:len(rows)/2], rows[len(rows)/2:]
+	}
+	return low, high
+}
+
+func lopsided(low, high []int32) bool { return 10*min(len(low), len(high)) < len(low)+len(high) }
+
+// split reorders some rows of x, and parts them by a random plane near their median.
+func split(x dense.Matrix, rows []int32, random *rand.Rand) (low, high []int32) {
 	direction, along := make([]float64, x.Cols), make([]float64, len(rows))
 	for j := range direction {
 		direction[j] = random.NormFloat64()
 	}
-	parallel.Rows(len(rows), x.Cols, func(i int) { along[i] = simd.Dot(direction, x.Row(int(rows[i]))) })
+	const batch = 1024
+	parallel.For((len(rows)+batch-1)/batch, func(b int) {
+		for i := b * batch; i < min(len(rows), (b+1)*batch); i++ {
+			along[i] = floats.Dot(direction, x.Row(int(rows[i])))
+		}
+	})
 	var sample [31]float64
 	for i := range sample {
 		sample[i] = along[random.IntN(len(along))]
@@ -119,9 +140,6 @@ func halve(x dense.Matrix, rows []int32, random *rand.Rand) (low, high []int32) 
 			rows[i], rows[n] = rows[n], rows[i]
 			n++
 		}
-	}
-	if 10*min(n, len(rows)-n) < len(rows) { // most rows are the same
-		n = len(rows) / 2
 	}
 	return rows[:n], rows[n:]
 }

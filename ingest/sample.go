@@ -93,7 +93,7 @@ func (p *plan) sampleKeys(b rows) (keys sampleKeys) {
 }
 
 // wants reports whether a row is to be held, for now, and counts it if so.
-func (s *sample) wants(keys sampleKeys, row int) bool {
+func (s *sample) wants(keys *sampleKeys, row int) bool {
 	if s.full() {
 		return false
 	}
