@@ -27,6 +27,7 @@ func Eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schema
 	if err := gram.Validate(); err != nil {
 		return schemas.Spectrum{}, err
 	}
+	gram.Points = grouped(gram.Points, gram.K)
 	return eigen(ctx, gram, options)
 }
 

@@ -17,8 +17,8 @@ type solution struct {
 	corrections dense.Matrix
 }
 
-// settingsAtOnce is the number of fits whose predictions one pass over K makes.
-func settingsAtOnce(outputs int) int { return max(1, 120/outputs) }
+// settingsAtOnce is the number of fits whose predictions one pass over K makes. Each pays for the rows of the largest.
+func settingsAtOnce(outputs int) int { return max(1, 48/outputs) }
 
 // finish queues the fit that g now holds.
 func (s *shuffle) finish(ctx context.Context, setting int, g *inverse) (err error) {
