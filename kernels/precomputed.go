@@ -30,6 +30,9 @@ func Precomputed(ctx context.Context, k schemas.Matrix, single bool, data *schem
 	}
 	gram := schemas.Gram{Points: schemas.Points{ID: schemas.Sequence(k.Rows)}, K: k, Single: single}
 	if data != nil {
+		if !data.Unlabelled.Empty() {
+			return schemas.Gram{}, errors.New("the test rows have no answers, and a precomputed kernel cannot match them to the training rows; give their answers, or leave out `Test`")
+		}
 		if data.Len() != k.Rows {
 			rows, err := rowsByID(*data, k.Rows)
 			if err != nil {
