@@ -1,6 +1,7 @@
 """The pieces of numpy that a careful Python user would write, shared by the peers' jobs."""
 
 import gzip
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -71,3 +72,21 @@ def solve_kappa(eta: Array, samples: int, ridge: float) -> float:
         return float(ridge / kappa + np.sum(eta / (samples * eta + kappa)) - 1)
 
     return float(np.exp(brentq(excess, -200, np.log(ridge + eta.sum()) + 1, xtol=1e-14)))
+
+
+def learning_curve(data: Path, size: int) -> Callable[[], list[float]]:
+    """Features to scikit-learn's five-fold curve at 20 sizes. The last is the most that five folds allow, and is left out of the answer.
+
+    Unshuffled, as by default, four of the folds train on the same first rows, so a small size has two training sets.
+    """
+    from sklearn import kernel_ridge, model_selection
+
+    x, y = digits(data, size)
+    model = kernel_ridge.KernelRidge(alpha=RIDGE, kernel="precomputed")
+    train_sizes = [*sizes(size)[:-1], size * 4 // 5]
+
+    def work() -> list[float]:
+        _, _, tested = model_selection.learning_curve(model, laplace(x), y, train_sizes=train_sizes, scoring="neg_mean_squared_error")
+        return list(-y.shape[1] * tested.mean(1)[:-1])
+
+    return work

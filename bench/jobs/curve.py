@@ -12,7 +12,7 @@ KERNEL = f"--bandwidth {peers.BANDWIDTH}"
 
 
 def curve_flags(size: int) -> str:
-    return f"--samples 10:{size // 2}:20 --ridge {peers.RIDGE} --format csv"
+    return f"--samples 10:{size}:20 --ridge {peers.RIDGE} --format csv"
 
 
 def peer(bench: Bench, size: int) -> Callable[[], Answer]:
@@ -23,7 +23,7 @@ def peer(bench: Bench, size: int) -> Callable[[], Answer]:
         s, u = scipy.linalg.eigh(peers.laplace(x).T, driver="evd", overwrite_a=True, check_finite=False)
         eta, power = s / size, ((u.T @ y) ** 2).sum(1) / size
         errors = []
-        for samples in peers.sizes(size // 2):
+        for samples in peers.sizes(size):
             kappa = peers.solve_kappa(eta, samples, peers.RIDGE)
             gamma = samples * np.sum((eta / (samples * eta + kappa)) ** 2)
             errors.append(kappa**2 / (1 - gamma) * np.sum(power / (samples * eta + kappa) ** 2))
@@ -43,11 +43,43 @@ def curve_job(name: str, line: str, size: int, ratio: float | None) -> Job:
 
 
 def values_only(size: int, ratio: float | None) -> Job:
-    return curve_job("run-values-only", f"krr run {{}} {KERNEL} --values-only", size, ratio)
+    return curve_job("run-values-only", f"krr run {{}} {KERNEL} --pilot all --values-only", size, ratio)
 
 
-def with_vectors(size: int, ratio: float | None) -> Job:
-    return curve_job("run-vectors", f"krr run {{}} {KERNEL} --trials 0", size, ratio)
+def default_run(size: int, ratio: float | None) -> Job:
+    """The command as users type it, real fits included. The curve's flags spell out the defaults."""
+    return replace(curve_job("run", f"krr run {{}} {KERNEL}", size, ratio), megabytes=8 * size * (2 * size + 4800) / 1e6)
+
+
+def best_ridge(size: int) -> Job:
+    """The peer has one ridge, so the answer comes from a second run at that ridge."""
+    fixed = default_run(size, 1.5)
+
+    def ours(bench: Bench) -> Measured:
+        timed = bench.process(f"krr run {bench.mnist(size)} {KERNEL} --ridge best --format csv")
+        return replace(timed, answer=fixed.ours(bench).answer)
+
+    return replace(fixed, name=f"run-best-ridge-{size}", ours=ours)
+
+
+def against_learning_curve(size: int) -> Job:
+    def ours(bench: Bench) -> Measured:
+        run = bench.process(f"krr run {bench.mnist(size)} {KERNEL} {curve_flags(size)}", "estimate")
+        return replace(run, answer=run.answer[:-1])
+
+    return Job(f"run-learning-curve-{size}", ours, lambda bench: peers.learning_curve(bench.data, size), 3.5, tolerance=0.15, repeats=2)
+
+
+def four_copies(size: int) -> Job:
+    """Four runs at once on the same cores. The peer is the same four, one after another."""
+
+    def runs(bench: Bench, then: str) -> Measured:
+        apart = replace(bench, scratch=bench.scratch / "copies")  # as a peer, this must not write over its own output
+        apart.scratch.mkdir(exist_ok=True)
+        each = f"krr run ../{bench.mnist(size)} {KERNEL} -o $i.csv {then}"
+        return apart.process(f"rm -f ?.csv; for i in 1 2 3 4; do {each} done; wait; ls 1.csv 2.csv 3.csv >&2 && cat 4.csv", "estimate")
+
+    return Job(f"run-four-copies-{size}", lambda bench: runs(bench, "&"), lambda bench: lambda: runs(bench, ";").answer, 1 / 1.15, repeats=1)
 
 
 def on_one_thread(job: Job) -> Job:
@@ -74,12 +106,15 @@ JOBS = [
     values_only(5003, None),
     values_only(8000, 3),
     curve_job("pipe-values-only", PIPE, 4000, 1.8),
-    with_vectors(4000, 1.0),
-    with_vectors(8000, None),
+    default_run(4000, 2),
+    default_run(8000, 2.7),
+    best_ridge(4000),
+    against_learning_curve(4000),
+    four_copies(4000),
     on_one_thread(values_only(4000, None)),
-    on_one_thread(with_vectors(4000, None)),
+    on_one_thread(default_run(4000, None)),
     stage("gram", 4000, 1.5),
     stage("eigen", 4000, 3.5),
     replace(values_only(20_000, None), peer=None, megabytes=5_000),
-    replace(with_vectors(20_000, None), peer=None, megabytes=11_000),
+    replace(curve_job("run-no-fits", f"krr run {{}} {KERNEL} --pilot all --trials 0", 20_000, None), peer=None, megabytes=7_000),
 ]

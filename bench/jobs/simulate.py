@@ -42,6 +42,13 @@ def scikit_learn_curve(bench: Bench) -> Callable[[], Answer]:
     return work
 
 
+def whole_curve(bench: Bench) -> Measured:
+    """Up to all the rows, with as many training sets of a size as the peer has."""
+    flags = f"--draw holdout --samples 10:{SIZE}:20 --ridge {peers.RIDGE} --trials 2 --format csv"
+    run = bench.process(f"krr gram {bench.mnist(SIZE)} --bandwidth {peers.BANDWIDTH} | krr simulate {flags}", "error")
+    return replace(run, answer=run.answer[:-1])
+
+
 def at_ridges(bench: Bench, ridges: str) -> Measured:
     """The answer is the error at the first ridge."""
     run = simulate(bench, f"--samples {SIZE // 2} --ridge {ridges} --trials {TRIALS}")
@@ -56,6 +63,7 @@ def line(size: int) -> Job:
 
 JOBS = [
     Job(f"simulate-{SIZE}", curve, scikit_learn_curve, ratio=6, tolerance=0.05),
+    Job(f"simulate-learning-curve-{SIZE}", whole_curve, lambda bench: peers.learning_curve(bench.data, SIZE), ratio=10, tolerance=0.15, repeats=2),
     # The peer is krr itself at one ridge: 30 may cost as much as 8.
     Job(
         "simulate-30-ridges",

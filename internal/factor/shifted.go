@@ -9,11 +9,6 @@ import (
 	"github.com/krr-toolkit/krr/internal/simd"
 )
 
-// NewShiftedSolver is [Reduce] with no targets.
-func NewShiftedSolver(ctx context.Context, a dense.Matrix) (*Reduction, error) {
-	return Reduce(ctx, a, dense.Matrix{})
-}
-
 var spareFactors, spareSides dense.Spare
 
 // Solve writes (A + μI)⁻¹y as rows: with C columns in y, those for shifts[s] are rows sC to (s+1)C
