@@ -5,6 +5,7 @@ dependencies:
   - ruff=0.16.9
   - mypy=1.20.0
   - shellcheck=0.11.0
+  - libopenblas
   - python=3.12
   - numpy=2.5
   - pandas=3.0

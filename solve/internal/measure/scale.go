@@ -60,13 +60,13 @@ type smoother struct {
 
 // solve moves to the training measure p.
 func (s *smoother) solve(ctx context.Context, p []float64) error {
-	foreseen := s.foresee(p)
+	predicted := s.predictScale(p)
 	s.p = p
-	if err := s.search(ctx, foreseen*(1+s.lag)); err != nil {
+	if err := s.search(ctx, predicted*(1+s.lag)); err != nil {
 		return err
 	}
-	// What foresee leaves out changes little from one step to the next.
-	if s.lag = s.t*(1+s.miss/s.slope)/foreseen - 1; !(math.Abs(s.lag) < 0.01) {
+	// What predictScale leaves out changes little from one step to the next.
+	if s.lag = s.t*(1+s.miss/s.slope)/predicted - 1; !(math.Abs(s.lag) < 0.01) {
 		s.lag = 0
 	}
 	return nil
@@ -116,12 +116,12 @@ func (s *smoother) roundingError() error {
 	return &RoundingError{math.Pow(10, math.Ceil(math.Log10(2*enough)))}
 }
 
-// foresee predicts the scale for p from the last measure's. As w becomes w∘(1 + d), λt + tr B grows by
+// predictScale guesses the scale for p from the last measure's. As w becomes w∘(1 + d), λt + tr B grows by
 //
 //	slopes·d − dᵀ(B∘(B − B²))d + O(d³).
 //
 // After a step of Adam the prediction is most often within tolerance, so that one inverse serves the step.
-func (s *smoother) foresee(p []float64) float64 {
+func (s *smoother) predictScale(p []float64) float64 {
 	switch {
 	case s.t == 0:
 		return 0

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/device"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
@@ -55,13 +56,15 @@ func Power(p schemas.Points, noise float64) float64 {
 //
 //	eg = q·r² + UN/Δ,   U = Σᵢⱼ Bᵢⱼ² qⱼ/wⱼ,   N = w·(r² + ε²),   Δ = P − tr B².
 //
-// Its error is a *RoundingError or the context's.
+// Its error is a *RoundingError, the device's or the context's.
 func (o *Training) Evaluate(ctx context.Context, p []float64) (float64, []float64, error) {
 	if err := o.solve(ctx, p); err != nil {
 		return 0, nil, err
 	}
 	residual := o.residual()
-	o.square()
+	if err := o.square(ctx); err != nil {
+		return 0, nil, err
+	}
 	delta := o.slope + o.miss
 	eg, gradient := o.differentiate(residual, delta)
 	drift := floats.Sum(gradient) // ∂eg/∂ log t
@@ -93,17 +96,16 @@ func (o *Training) residual() dense.Matrix {
 }
 
 // square gives B its diagonal and forms B².
-func (o *Training) square() {
+func (o *Training) square(ctx context.Context) error {
 	n, m := o.b.Rows, o.b.Cols
 	for i, own := range o.own {
 		o.b.Set(i, i, own)
 	}
 	b, squared := o.b.View(0, 0, n, n), o.squared.View(0, 0, n, n)
-	dense.MulLower(squared, 1, b, b.T(), 0)
-	dense.MirrorLower(squared)
-	if m > n {
-		dense.Mul(o.squared.View(0, n, n, m-n), 1, b, o.b.View(0, n, n, m-n), 0)
+	if err := device.MulSymmetric(ctx, squared, b, b.T()); err != nil || m == n {
+		return err
 	}
+	return device.Mul(ctx, o.squared.View(0, n, n, m-n), b, o.b.View(0, n, n, m-n))
 }
 
 // differentiate returns eg and its gradient in log w, as if the scale were free.

@@ -145,10 +145,10 @@ func TestOneInverseServesAStep(t *testing.T) {
 	o, adam := NewTraining(g, 15, 1e-3, 0), NewAdam(g.TrainMeasure(), 0.15, 1)
 	for step := range 20 {
 		weights := adam.Weights()
-		foreseen := o.foresee(weights) * (1 + o.lag)
+		predicted := o.predictScale(weights) * (1 + o.lag)
 		_, gradient, err := o.Evaluate(t.Context(), weights)
-		if err != nil || step > 0 && o.t != foreseen {
-			t.Fatalf("step %d: foresaw the scale %g and ended at %g (%v)", step, foreseen, o.t, err)
+		if err != nil || step > 0 && o.t != predicted {
+			t.Fatalf("step %d: predicted the scale %g and ended at %g (%v)", step, predicted, o.t, err)
 		}
 		adam.Step(gradient)
 	}

@@ -24,6 +24,7 @@ type commonFlags struct {
 	Quiet     bool     `short:"q" help:"Leave out the summary line and the progress bar. Warnings stay."`
 	Seed      uint64   `placeholder:"0" help:"Seed for whatever is random."`
 	Threads   uint16   `placeholder:"N" help:"Threads to use (default: all cores). The result does not depend on it."`
+	Device    string   `enum:"cpu,cuda" default:"cpu" help:"cpu, or cuda for the heavy steps of eigen, run, fit and optimize."`
 	MaxMemory byteSize `placeholder:"SIZE" help:"Refuse work that needs more than this, such as 8GB (default: what is available)."`
 	Estimate  bool     `help:"Write the memory and arithmetic that the work needs to stdout, and do not do it."`
 }
@@ -52,7 +53,10 @@ func newShell(name string, flags commonFlags, inputs []string) (*shell, error) {
 	s.ctx = job.WithMonitor(context.Background(), monitor)
 	const ownUse = 16e6 // by the program, beside its data
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(job.Budget(s.ctx)+ownUse)))
-	return s, s.checkOutput(s.Output, s.Format)
+	if err := s.checkOutput(s.Output, s.Format); err != nil {
+		return nil, err
+	}
+	return s, s.useDevice()
 }
 
 // errEstimated stops a stage at the point where its work would begin.

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/krr-toolkit/krr/internal/cuda"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
 )
@@ -16,6 +17,10 @@ func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		module = info.Main.Version
 	}
-	return fmt.Sprintf("krr %s (table format %d, %s/%s, %s)",
-		cmp.Or(module, "(devel)"), schemas.Version, runtime.GOOS, runtime.GOARCH, simd.Active)
+	var gpu string
+	if cuda.Built {
+		gpu = ", cuda"
+	}
+	return fmt.Sprintf("krr %s (table format %d, %s/%s, %s%s)",
+		cmp.Or(module, "(devel)"), schemas.Version, runtime.GOOS, runtime.GOARCH, simd.Active, gpu)
 }
