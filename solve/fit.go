@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
@@ -18,15 +19,18 @@ import (
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/iterative"
+	"github.com/krr-toolkit/krr/solve/internal/metric"
 )
 
-// FitOptions sets the ridge of a model.
+// FitOptions are the options of [Fit].
 type FitOptions struct {
 	// Ridge is λ, which scikit-learn calls alpha. The default is a thousandth
 	// of the kernel's mean diagonal, times the mean training weight.
 	Ridge *float64
 	// BestRidge chooses the ridge by held-out error, in place of Ridge.
 	BestRidge bool
+	// Metric is that of [RunOptions], for the test rows and for choosing a kernel.
+	Metric string
 	// Seed draws the rows on which the best ridge is found.
 	Seed uint64
 }
@@ -39,7 +43,7 @@ func (o FitOptions) Validate() error {
 	case o.Ridge != nil && !(*o.Ridge >= 0 && *o.Ridge <= math.MaxFloat64):
 		return fmt.Errorf("`Ridge` is %g; it must be a finite number, zero or more", *o.Ridge)
 	}
-	return nil
+	return holdoutOptions{Metric: o.Metric}.validate(0)
 }
 
 // Fit returns the kernel ridge regression on all of a dataset's training rows, for [Predict].
@@ -52,6 +56,10 @@ func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 	}
 	if data.Y.Empty() {
 		return schemas.Model{}, errors.New("there is nothing to predict; name a column with `Target` or `Label`")
+	}
+	scored, err := holdoutOptions{Metric: options.Metric}.metricFor(data.Points)
+	if err != nil {
+		return schemas.Model{}, err
 	}
 	rows := data.TrainMeasure().Support()
 	if err := admitFit(ctx, len(rows), data); err != nil {
@@ -66,7 +74,7 @@ func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 	problem := iterative.Problem{Kernel: resolved, X: rowsOf(data.X, rows), Y: training.Y, Weights: sampleWeights(training)}
 	step := schemas.Step{Command: "fit"}
 	resolved.Record(&step)
-	ridge, err := options.ridge(ctx, problem, training, &step)
+	ridge, err := options.ridge(ctx, problem, FromData(data, kernel), &step)
 	if err != nil {
 		return schemas.Model{}, err
 	}
@@ -82,7 +90,7 @@ func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 		step.Summary += fmt.Sprintf(" in %s of conjugate gradients", phrase.Count(fit.Steps, "step"))
 	}
 	model := schemas.Model{ID: training.ID, X: problem.X, DualCoef: transposed(fit.Alpha), Ridge: ridge, Preparation: data.Prepared()}
-	if err := sayTestScore(ctx, &step, data, problem, fit.Alpha); err != nil {
+	if err := sayTestScore(ctx, &step, scored, data, problem, fit.Alpha); err != nil {
 		return schemas.Model{}, err
 	}
 	model.History = data.History.Then(step)
@@ -130,7 +138,7 @@ func sampleWeights(training schemas.Points) []float64 {
 }
 
 // ridge settles the ridge, and records it.
-func (o FitOptions) ridge(ctx context.Context, p iterative.Problem, training schemas.Points, step *schemas.Step) (float64, error) {
+func (o FitOptions) ridge(ctx context.Context, p iterative.Problem, whole Problem, step *schemas.Step) (float64, error) {
 	diagonal, err := p.Kernel.On(p.X).Diagonal(ctx)
 	if err != nil {
 		return 0, err
@@ -144,7 +152,10 @@ func (o FitOptions) ridge(ctx context.Context, p iterative.Problem, training sch
 	case o.Ridge != nil:
 		ridge = *o.Ridge
 	case o.BestRidge:
-		return 0, errors.New("a model needs its ridge as a number; take the one that `BestRidge` finds for a curve")
+		if ridge, err = whole.bestRidge(ctx, o.Seed); err != nil {
+			return 0, err
+		}
+		ridge, why = ridge*stat.Mean(p.Weights, nil), " (the best on held-out rows)"
 	}
 	step.Set("ridge", ridge)
 	step.Sayf("ridge %.3g%s", ridge, why)
@@ -152,7 +163,7 @@ func (o FitOptions) ridge(ctx context.Context, p iterative.Problem, training sch
 }
 
 // sayTestScore adds to the summary how well a fit does on the rows that have test weight and no training weight.
-func sayTestScore(ctx context.Context, step *schemas.Step, data schemas.Dataset, p iterative.Problem, alpha dense.Matrix) error {
+func sayTestScore(ctx context.Context, step *schemas.Step, m metric.Metric, data schemas.Dataset, p iterative.Problem, alpha dense.Matrix) error {
 	weights := data.TestMeasure()
 	for _, row := range data.TrainMeasure().Support() {
 		weights[row] = 0
@@ -165,19 +176,18 @@ func sayTestScore(ctx context.Context, step *schemas.Step, data schemas.Dataset,
 	if err != nil {
 		return err
 	}
-	var squared, correct float64
-	outputs, total := transposed(outputs), floats.Sum(weights)
+	y, all := data.Y.Take(rows, nil), make([]int, len(rows))
 	for i, row := range rows {
-		f, y, share := outputs.Row(i), data.Y.Row(row), weights[row]/total
-		squared += share * math.Pow(floats.Distance(f, y, 2), 2)
-		if len(y) > 1 && y[floats.MaxIdx(f)] == floats.Max(y) || len(y) == 1 && (f[0] > 0) == (y[0] > 0) {
-			correct += share
-		}
+		all[i], weights[i] = i, weights[row]
 	}
-	if tested := phrase.Count(len(rows), "test row"); data.Prepared().Classes != nil {
-		step.Sayf("on %s, accuracy %.2f%% and squared error %.3g", tested, 100*correct, squared)
-	} else {
-		step.Sayf("on %s, rmse %.5g", tested, math.Sqrt(squared))
+	weights = weights[:len(rows)]
+	floats.Scale(1/floats.Sum(weights), weights)
+	score := func(m metric.Metric) float64 {
+		scorer := m.Scorer(y, weights, [][]int{all})
+		terms := dense.New(scorer.Terms(), len(rows))
+		scorer.Fill(terms, outputs)
+		return m.Score(scorer.Loss(terms, all, weights, nil))
 	}
+	step.Sayf("on %s, %s %.5g and squared error %.3g", phrase.Count(len(rows), "test row"), m, score(m), score(metric.Squared))
 	return nil
 }

@@ -16,18 +16,30 @@ Singles = NDArray[np.float32]
 SMALL, NEW_ROWS, FEATURES = 5000, 100_000, 50
 
 
-def fit_mnist(bench: Bench, flags: str) -> Measured:
-    """The whole process, from the gzipped images to the model's file. A second one scores the model, and is not timed."""
+def mnist_model(bench: Bench, name: str, flags: str = "") -> tuple[Measured, Array, Array]:
+    """The whole process, from the gzipped images to the model's file. Also the model's features and coefficients."""
     import pyarrow.parquet as pq
 
     folder = shlex.quote(str(bench.data / "mnist"))
     run = bench.process(
         f"krr fit {folder}/train-images-idx3-ubyte.gz --label-file {folder}/train-labels-idx1-ubyte.gz"
-        f" --bandwidth {peers.BANDWIDTH} --ridge {peers.RIDGE} {flags} > mnist-model.parquet"
+        f" --bandwidth {peers.BANDWIDTH} --ridge {peers.RIDGE} {flags} > {name}"
     )
-    model = pq.read_table(bench.scratch / "mnist-model.parquet")
-    x, alpha = (model[name].combine_chunks().flatten().to_numpy().reshape(len(model), -1) for name in ("x", "dual_coef"))
+    model = pq.read_table(bench.scratch / name)
+    x, alpha = (model[c].combine_chunks().flatten().to_numpy().reshape(len(model), -1) for c in ("x", "dual_coef"))
+    return run, x, alpha
+
+
+def fit_mnist(bench: Bench) -> Measured:
+    run, x, alpha = mnist_model(bench, "mnist-model.parquet")
     return replace(run, answer=scores(bench, x, alpha, np.zeros(10)))
+
+
+def fit_in_2gb(bench: Bench) -> Measured:
+    run, _, alpha = mnist_model(bench, "mnist-model-2gb.parquet", "--max-memory 2GB")
+    if not np.array_equal(alpha, mnist_model(bench, "mnist-model.parquet")[2]):
+        raise RuntimeError("the model depends on the memory allowed")
+    return run
 
 
 def scores(bench: Bench, x: Array, alpha: Array, mean: Array) -> Answer:
@@ -156,7 +168,7 @@ def kernel_ridge(bench: Bench) -> Callable[[], Answer]:
 
 
 JOBS = [
-    Job("fit-mnist", lambda bench: fit_mnist(bench, ""), numpy_mnist, ratio=3, megabytes=9000, tolerance=1e-3, repeats=1, large=True),
-    Job("fit-mnist-2gb", lambda bench: fit_mnist(bench, "--max-memory 2GB"), megabytes=2000, repeats=1, large=True),
+    Job("fit-mnist", fit_mnist, numpy_mnist, ratio=3, megabytes=9000, tolerance=1e-3, repeats=1, large=True),
+    Job("fit-mnist-2gb", fit_in_2gb, megabytes=2000, repeats=1, large=True),
     Job("fit-predict", fit_and_predict, kernel_ridge, ratio=2, tolerance=1e-6),
 ]
