@@ -55,6 +55,11 @@ func (o Options) Write(w io.Writer, format string, tables ...schemas.Table) erro
 		return err
 	}
 	sheets := o.sheets(tables)
+	for _, s := range sheets {
+		if err := s.Validate(); err != nil {
+			return fmt.Errorf("%s: %w", s.source, err)
+		}
+	}
 	figures, err := o.figures(sheets, format == "html")
 	if err != nil {
 		return err

@@ -169,6 +169,7 @@ func TestRefusals(t *testing.T) {
 		table   schemas.Table
 	}{
 		"without rows":                {table: tableOf("samples", v(), "eg", v())},
+		`"eg" has 1 rows`:             {table: tableOf("samples", v(1, 2), "eg", v(1))},
 		"only nulls":                  {table: tableOf("samples", v(1), "eg", v(null))},
 		`"eg" holds text`:             {table: tableOf("samples", v(1), "eg", texts("high"))},
 		"`X` COLUMN `Y` COLUMN":       {table: tableOf("a", v(1), "b", v(1))},
