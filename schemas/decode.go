@@ -126,7 +126,7 @@ func checkLength(name string, have, want int) error {
 
 // Sequence returns 0, 1, …, n−1: the ids of n points in their order.
 func Sequence(n int) []int64 {
-	values := make([]int64, n)
+	values := make([]int64, max(n, 0))
 	for i := range values {
 		values[i] = int64(i)
 	}

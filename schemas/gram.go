@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -39,7 +40,10 @@ func (g Gram) MeanDiagonal() float64 {
 // GramFrom reads a valid gram table out of a table, whose data it takes over.
 // Where rows were filtered or sorted, "position" brings the columns of K into line.
 func GramFrom(t Table) (Gram, error) {
-	d := decoder{table: t, err: t.expect(KindGram)}
+	if err := cmp.Or(t.Validate(), t.expect(KindGram)); err != nil {
+		return Gram{}, err
+	}
+	d := decoder{table: t}
 	k, _ := t.Column("k")
 	g := Gram{Points: d.points(), K: d.matrix("k"), Single: k.Single, History: t.History}
 	position := d.wholes("position")

@@ -24,6 +24,9 @@ func MeasureFrom(t Table) (Measure, error) {
 	if !t.Has("id", "weight") {
 		return Measure{}, fmt.Errorf(`a measure needs columns "id" and "weight", and this table has %q`, t.Names())
 	}
+	if err := t.Validate(); err != nil {
+		return Measure{}, err
+	}
 	d := decoder{table: t}
 	m := Measure{ID: d.wholes("id"), Weight: d.numbers("weight"), History: t.History}
 	if d.err != nil {
@@ -43,8 +46,11 @@ func (m Measure) Validate() error {
 // TrainedOn returns the points under another training measure. The test measure stays as it was.
 func (p Points) TrainedOn(m Measure) (Points, error) {
 	weights, err := p.weigh(m)
+	if err != nil {
+		return p, err
+	}
 	p.Original, p.TestWeight, p.TrainWeight = p.OriginalMeasure(), p.TestMeasure(), weights
-	return p, err
+	return p, nil
 }
 
 // TestedOn returns the points under another test measure.
@@ -55,7 +61,7 @@ func (p Points) TestedOn(m Measure) (Points, error) {
 }
 
 func (p Points) weigh(m Measure) ([]float64, error) {
-	if err := m.Validate(); err != nil {
+	if err := cmp.Or(p.Validate(), m.Validate()); err != nil {
 		return nil, err
 	}
 	rowOf := make(map[int64]int, p.Len())

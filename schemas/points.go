@@ -78,10 +78,12 @@ func (p Points) Validate() error {
 	if p.Y.Cols > 0 && p.Y.Rows == 0 {
 		return errors.New(`"y" has columns but no rows; leave it zero for unlabelled points`)
 	}
-	for _, c := range p.columns() {
-		if err := cmp.Or(c.validate(), checkLength(c.Name, c.Len(), p.Len())); err != nil {
-			return err
-		}
+	columns := p.columns()
+	if p.Original != nil {
+		columns = append(columns, Floats("Original", p.Original))
+	}
+	if err := (Table{Columns: columns}).Validate(); err != nil {
+		return err
 	}
 	return cmp.Or(checkUnique("id", p.ID), checkFinite("y", p.Y),
 		checkWeights("train_weight", p.TrainWeight), checkWeights("test_weight", p.TestWeight))

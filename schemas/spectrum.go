@@ -87,7 +87,10 @@ func cumulativeShare(values []float64) []float64 {
 // SpectrumFrom reads a spectrum out of a table, whose rows may be in any order. It checks all
 // but the entries of the vectors, which take a pass over them: every stage does that with Validate.
 func SpectrumFrom(t Table) (Spectrum, error) {
-	d := decoder{table: t, err: t.expect(KindSpectrum)}
+	if err := cmp.Or(t.Validate(), t.expect(KindSpectrum)); err != nil {
+		return Spectrum{}, err
+	}
+	d := decoder{table: t}
 	s := Spectrum{
 		Eigenvalue: d.numbers("eigenvalue"), Power: d.numbers("power"), Multiplicity: d.numbers("multiplicity"),
 		Coefficient: d.matrix("coefficient"), Vector: d.matrix("vector"), Shifted: d.constant("shifted") != 0,

@@ -33,7 +33,9 @@ const defaultSizeCount = 20
 
 // LogSpaced returns count numbers from first to last, both positive, evenly spaced in the logarithm.
 func LogSpaced(first, last float64, count int) []float64 {
-	if count == 1 {
+	if count < 1 {
+		return nil
+	} else if count == 1 {
 		return []float64{last}
 	}
 	values := floats.LogSpan(make([]float64, count), first, last)
@@ -46,7 +48,7 @@ func LogSpaced(first, last float64, count int) []float64 {
 
 // LogSizes is [LogSpaced] rounded to whole numbers, less the repeats that rounding makes.
 func LogSizes(first, last, count int) []int {
-	sizes := make([]int, count)
+	sizes := make([]int, max(count, 0))
 	for i, v := range LogSpaced(float64(first), float64(last), count) {
 		sizes[i] = int(math.Round(v))
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/krr-toolkit/krr/internal/dense"
@@ -72,30 +71,18 @@ func SimulateNetwork(ctx context.Context, data schemas.Dataset, options NetworkO
 	if err != nil {
 		return schemas.Trials{}, err
 	}
-	if err := job.Admit(ctx, run.need()); err != nil {
+	if err := job.Admit(ctx, run.Need()); err != nil {
 		return schemas.Trials{}, err
 	}
-	trials := make([][]networkFit, run.Trials)
-	if err := fits.Each(ctx, run.Trials, run.trialBytes(), func(ctx context.Context, trial int) (err error) {
-		trials[trial], err = run.trial(ctx, trial)
-		return err
-	}); err != nil {
+	trials, err := run.Run(ctx)
+	if err != nil {
 		return schemas.Trials{}, err
 	}
-	rows, err := run.rows(trials, &step)
+	rows, err := networkRows(run, trials, &step)
 	return schemas.Trials{Rows: options.arrange(rows), History: data.History.Then(step)}, err
 }
 
-// networkRun is the options, settled for a dataset.
-type networkRun struct {
-	network.Shape
-	fits.Design
-	task     fits.Task
-	x        dense.Matrix
-	maxSteps int
-}
-
-func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *schemas.Step) (r networkRun, err error) {
+func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *schemas.Step) (r network.Experiment, err error) {
 	scale, err := o.meanDiagonal(ctx, data)
 	if err != nil {
 		return r, err
@@ -107,22 +94,22 @@ func (o NetworkOptions) plan(ctx context.Context, data schemas.Dataset, step *sc
 		o.Samples = LogSizes(max(top/10, 1), top, 5)
 	}
 	o.Trials = cmp.Or(o.Trials, new(10))
-	r = networkRun{Shape: o.shape(), x: data.X, maxSteps: cmp.Or(o.MaxSteps, 5000)}
+	r = network.Experiment{Shape: o.shape(), X: data.X, MaxSteps: cmp.Or(o.MaxSteps, 5000)}
 	step.Set("network-width", r.Width)
 	step.Set("hidden-layers", r.HiddenLayers)
 	step.Set("weight-std", r.WeightStd)
 	step.Set("bias-std", r.BiasStd)
 	step.Set("alpha", r.Alpha)
-	step.Set("max-steps", r.maxSteps)
+	step.Set("max-steps", r.MaxSteps)
 	step.Sayf("ReLU networks of width %d, hidden layers %d, alpha %g", r.Width, r.HiddenLayers, r.Alpha)
-	if r.task, r.Design, err = o.resolve(data.Points, step); err != nil {
+	if r.Task, r.Design, err = o.resolve(data.Points, step); err != nil {
 		return r, err
 	}
-	if top, limit := slices.Max(r.Samples), r.task.MaxHoldout(); r.task.Holdout && top > limit {
+	if top, limit := slices.Max(r.Samples), r.Task.MaxHoldout(); r.Task.Holdout && top > limit {
 		return r, fmt.Errorf("`Samples` holds %d, but held-out draws from this pool can train a network on at most %d points "+
 			"and still have one to test; use smaller sizes, or `Draw` pool", top, limit)
 	}
-	data.TestWeight = r.task.Train // for the targets' mean square in training
+	data.TestWeight = r.Task.Train // for the targets' mean square in training
 	if r.Alpha *= cmp.Or(math.Sqrt(measure.Power(data.Points, o.Noise)), 1); math.IsInf(r.Alpha, 0) {
 		return r, errOverflow
 	}
@@ -148,58 +135,7 @@ func (o NetworkOptions) meanDiagonal(ctx context.Context, data schemas.Dataset) 
 	return k.At(0, 0), nil
 }
 
-func (r networkRun) trialBytes() float64 {
-	return r.Shape.Bytes(r.x.Cols, r.task.Y.Cols, slices.Max(r.Samples)) + 4*job.Doubles(r.x.Rows, r.task.Y.Cols+1)
-}
-
-func (r networkRun) need() Need {
-	const typicalSteps = 100
-	width := float64(r.Width)
-	hidden, flops := width*width*float64(r.HiddenLayers-1), 0.0
-	for _, size := range r.Samples {
-		flops += 6*typicalSteps*float64(size)*(hidden+width*float64(size)) + 2*float64(r.x.Rows)*(hidden+width*float64(r.x.Cols))
-	}
-	return Need{
-		Task:   fmt.Sprintf("training networks of width %d", r.Width),
-		Bytes:  job.Doubles(r.x.Rows, r.x.Cols) + fits.Bytes(r.Trials, r.trialBytes()),
-		Flops:  flops * float64(r.Trials*len(r.Ridges)),
-		Remedy: "try a smaller `NetworkWidth`, or smaller `Samples`",
-	}
-}
-
-// networkFit is one trained network.
-type networkFit struct {
-	fits.Score
-	network.Outcome
-}
-
-// trial trains from one draw of the starting weights, at each size and, within it, each ridge.
-func (r networkRun) trial(ctx context.Context, trial int) ([]networkFit, error) {
-	const weightStreams = 1 << 62 // apart from those of the draws
-	sample := r.task.Draw(slices.Max(r.Samples), r.Seed, trial)
-	net, err := network.New(ctx, r.Shape, r.x, r.task.Y.Cols, rand.New(rand.NewPCG(r.Seed, weightStreams+uint64(trial))))
-	if err != nil {
-		return nil, err
-	}
-	var results []networkFit
-	for _, size := range r.Samples {
-		q := r.task.TestWeights(sample.Rows[:size])
-		for _, ridge := range r.Ridges {
-			outcome, err := net.Train(ctx, network.Task{Rows: sample.Rows[:size], Y: sample.Y.View(0, 0, size, sample.Y.Cols), Ridge: ridge, MaxSteps: r.maxSteps})
-			if err != nil {
-				return nil, err
-			}
-			f, err := net.Predict(ctx, q.Support())
-			if err != nil {
-				return nil, err
-			}
-			results = append(results, networkFit{r.task.Score(f.Transposed(), q), outcome})
-		}
-	}
-	return results, nil
-}
-
-func (r networkRun) rows(trials [][]networkFit, step *schemas.Step) ([]schemas.TrialsRow, error) {
+func networkRows(r network.Experiment, trials [][]network.Fit, step *schemas.Step) ([]schemas.TrialsRow, error) {
 	summaries, converged := make([]fits.Summary, len(trials[0])), make([]int, len(trials[0]))
 	longest, unfinished := 0, len(summaries)*len(trials)
 	for i := range summaries {
@@ -216,9 +152,9 @@ func (r networkRun) rows(trials [][]networkFit, step *schemas.Step) ([]schemas.T
 	step.Sayf("up to %d steps", longest)
 	if unfinished > 0 {
 		step.Warnf(`%d of the %d networks had not converged after %d steps, and count as they stood; see the column "converged", `+
-			"and raise `MaxSteps`, `Ridge` or `Alpha`", unfinished, len(summaries)*len(trials), r.maxSteps)
+			"and raise `MaxSteps`, `Ridge` or `Alpha`", unfinished, len(summaries)*len(trials), r.MaxSteps)
 	}
-	rows, err := trialsRows(summaries, r.task.Noise)
+	rows, err := trialsRows(summaries, r.Task.Noise)
 	for i := range rows {
 		rows[i].NetworkWidth, rows[i].Converged = new(r.Width), &converged[i]
 	}

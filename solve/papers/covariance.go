@@ -23,6 +23,9 @@ type covariance struct {
 // of variances, with every coordinate past the first kept at zero. Messages
 // call the flags prefix+"Variance" and prefix+"covariance".
 func newCovariance(ctx context.Context, prefix string, variance []float64, matrix dense.Matrix, dim, kept int) (covariance, error) {
+	if err := schemas.CheckMatrix(matrix); err != nil {
+		return covariance{}, fmt.Errorf("`%sCovariance`: %w", prefix, err)
+	}
 	if !matrix.Empty() {
 		if variance != nil {
 			return covariance{}, fmt.Errorf("give `%sVariance` or `%sCovariance`, not both", prefix, prefix)
