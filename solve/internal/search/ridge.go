@@ -1,4 +1,4 @@
-// Package search finds the ridge of lowest error at each size.
+// Package search finds the ridge of lowest error at each size, and the kernel of lowest held-out loss.
 package search
 
 import (
