@@ -56,6 +56,17 @@ type CheckedRow struct {
 	MeasuredSE float64 `krr:"measured_se"`
 	// Agrees says whether the formula for EgFresh is within 10% or two standard errors of Measured. It is nil unless there are both.
 	Agrees *bool `krr:"agrees"`
+	// Kernel is nil unless kernels were compared or searched for.
+	Kernel *CurveKernel
+}
+
+// CurveKernel is the kernel of one curve among several, or of one that a search chose.
+type CurveKernel struct {
+	Name string `krr:"kernel"`
+	// Bandwidth is a length, or NaN for a kernel that has none.
+	Bandwidth float64 `krr:"bandwidth"`
+	// Label names both as options would: "rbf 0.5x".
+	Label string
 }
 
 // CheckedCurve is a learning curve from real fits.
@@ -68,7 +79,7 @@ type CheckedCurve struct {
 func Unchecked(curve Curve) CheckedCurve {
 	nan, rows := math.NaN(), make([]CheckedRow, len(curve.Rows))
 	for i, row := range curve.Rows {
-		rows[i] = CheckedRow{Forecast{"", nan, nan, nan, nan, nan, nan, nan}, row, nan, nan, nil}
+		rows[i] = CheckedRow{Forecast{"", nan, nan, nan, nan, nan, nan, nan}, row, nan, nan, nil, nil}
 	}
 	return CheckedCurve{rows, curve.History}
 }
@@ -76,10 +87,19 @@ func Unchecked(curve Curve) CheckedCurve {
 // Table lays the curve out in columns, the forecast first. Without real fits it is the table of a [Curve].
 func (c CheckedCurve) Table() Table {
 	t := Result[CheckedRow]{Rows: c.Rows, History: c.History}.Table()
+	leading := slices.Concat([]string{"samples"}, Result[Forecast]{}.Table().Names(), []string{"extrapolated", "uncovered", "kernel", "bandwidth"})
 	if len(c.Rows) > 0 && c.Rows[0].Metric == "" {
 		theory := Curve{}.Table()
-		t.Columns = slices.DeleteFunc(t.Columns, func(c Column) bool { return !theory.Has(c.Name) && c.Name != "uncovered" })
-		return t
+		t.Columns, leading = slices.DeleteFunc(t.Columns, func(c Column) bool { return !theory.Has(c.Name) && c.Name != "uncovered" }), nil
 	}
-	return t.Led(slices.Concat([]string{"samples"}, Result[Forecast]{}.Table().Names(), []string{"extrapolated", "uncovered"})...)
+	var kernels Result[CurveKernel]
+	for _, row := range c.Rows {
+		if row.Kernel != nil {
+			kernels.Rows = append(kernels.Rows, *row.Kernel)
+		}
+	}
+	if len(c.Rows) > 0 && len(kernels.Rows) == len(c.Rows) {
+		t.Columns = append(t.Columns, kernels.Table().Columns...)
+	}
+	return t.Led(leading...)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
@@ -61,9 +62,16 @@ func BestKernel(ctx context.Context, data schemas.Dataset, kernel kernels.Option
 	return settleKernel(job.OrBackground(ctx), data, kernel, options, Need{})
 }
 
-// Gram is [kernels.Gram] under options that may say best.
+// Gram is [kernels.Gram] under options that may say best, and under the test measure that matches any unlabelled test rows.
 func Gram(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options SearchOptions) (schemas.Gram, error) {
 	ctx, options.ridgeLater = job.OrBackground(ctx), true
+	if err := cmp.Or(data.Validate(), kernel.ValidateSearch()); err != nil {
+		return schemas.Gram{}, err
+	}
+	data, err := match(ctx, data, options.Seed)
+	if err != nil {
+		return schemas.Gram{}, err
+	}
 	choice, err := settleKernel(ctx, data, kernel, options, kernels.Need(data.X.Rows, data.X.Cols, kernel))
 	if err != nil {
 		return schemas.Gram{}, err
@@ -79,73 +87,91 @@ func settleKernel(ctx context.Context, data schemas.Dataset, kernel kernels.Opti
 	if err := cmp.Or(kernel.ValidateSearch(), o.Validate()); err != nil {
 		return Choice{}, err
 	}
-	c := Choice{Data: data, Kernel: kernel, BestRidge: wantsBestRidge(kernel, o.Ridges, o.BestRidge)}
-	if !kernel.Searches() {
-		err := job.Admit(ctx, need)
-		if err == nil {
-			c.Data = kernel.Input(data)
+	if kernel.Searches() {
+		if err := o.check(data); err != nil {
+			return Choice{}, err
 		}
-		return c, err
 	}
-	k, err := o.search(ctx, c)
-	if err != nil {
+	if err := job.Admit(ctx, o.add(need, data, kernel)); err != nil {
 		return Choice{}, err
 	}
-	if err := job.Admit(ctx, withSearch(need, data, k)); err != nil {
-		return Choice{}, err
-	}
-	if k.Sample.Group == nil {
-		gram, err := kernels.Gram(job.Silent(ctx), k.Sample, kernels.Options{})
+	bestRidge := wantsBestRidge(kernel, o.Ridges, o.BestRidge)
+	if kernel.Searches() {
+		k, err := o.search(ctx, data, kernel)
 		if err != nil {
 			return Choice{}, err
 		}
-		k.Sample.Points = grouped(k.Sample.Points, gram.K)
+		found, err := k.Run(ctx)
+		if err != nil {
+			return Choice{}, err
+		}
+		runtime.GC() // the search's matrices make room
+		kernel, data.History = found.Best.Kernel, data.History.Then(o.step(k, found, bestRidge))
 	}
-	found, err := k.Run(ctx)
-	if err != nil {
-		return Choice{}, err
-	}
-	runtime.GC() // the search's matrices make room
-	c.Kernel, c.Data = found.Best.Kernel, found.Best.Kernel.Input(data)
-	c.Data.History = data.History.Then(o.step(k, found, c.BestRidge))
-	return c, nil
+	return Choice{Data: kernel.Input(data), Kernel: kernel, BestRidge: bestRidge}, nil
 }
 
-// search sets up the search for a choice that is still open.
-func (o SearchOptions) search(ctx context.Context, c Choice) (k search.Kernels, err error) {
-	data, holdout := c.Data, holdoutOptions{Metric: o.Metric}
+// check refuses a dataset on which there can be no search.
+func (o SearchOptions) check(data schemas.Dataset) error {
 	if err := data.Validate(); err != nil {
-		return k, err
+		return err
 	}
 	if data.Y.Empty() {
-		return k, errNothingToSearchBy
+		return errNothingToSearchBy
 	}
-	if err := holdout.check(data.Points); err != nil {
-		return k, err
-	}
-	k = search.Kernels{Asked: c.Kernel, Ridges: ascending(o.Ridges), DefaultRidge: defaultRidge(1), Noise: o.Noise, Seed: o.Seed,
-		Median: func(kernel kernels.Options) (float64, error) { return kernel.Median(ctx, data) }}
-	if c.BestRidge {
-		k.Ridges = search.AllRidges()
-	} else if len(o.Ridges) == 0 {
-		k.Ridges = []float64{k.DefaultRidge}
-	}
-	points, rows := search.Sample(data.Points, min(cmp.Or(o.Pilot, searchRows), searchRows), o.Seed)
-	k.Sample = schemas.Dataset{Points: points, X: data.X.Take(rows, nil), Preparation: data.Preparation}
-	k.Metric, err = holdout.metricFor(data.Points)
-	return k, err
+	return holdoutOptions{Metric: o.Metric}.check(data.Points)
 }
 
-// withSearch returns the need of a stage that searches first.
-func withSearch(need Need, data schemas.Dataset, k search.Kernels) Need {
-	trained := len(k.Sample.TrainMeasure().Support())
-	own := search.KernelsNeed(k.Asked, trained, k.Sample.Len(), data.X.Cols, data.Y.Cols, len(k.Ridges))
+func (o SearchOptions) rows() int { return min(cmp.Or(o.Pilot, searchRows), searchRows) }
+
+// ridges returns those at which each candidate is scored.
+func (o SearchOptions) ridges(kernel kernels.Options) []float64 {
+	switch {
+	case wantsBestRidge(kernel, o.Ridges, o.BestRidge):
+		return search.AllRidges()
+	case len(o.Ridges) == 0:
+		return []float64{defaultRidge(1)}
+	}
+	return ascending(o.Ridges)
+}
+
+// add returns the need of a stage with that of the search before it, if there is one.
+func (o SearchOptions) add(need Need, data schemas.Dataset, kernel kernels.Options) Need {
+	if !kernel.Searches() {
+		return need
+	}
+	trained := min(len(data.TrainMeasure().Support()), o.rows())
+	points := trained
+	if !data.Unlabelled.Empty() || !slices.Equal(data.TrainMeasure(), data.TestMeasure()) {
+		points = min(data.Len(), trained+o.rows())
+	}
+	own := search.KernelsNeed(kernel, trained, points, data.X.Cols, data.Y.Cols, len(o.ridges(kernel)))
 	if own.Bytes += job.Doubles(data.Len(), data.X.Cols+data.Y.Cols); own.Bytes > need.Bytes {
 		need.Task, need.Bytes = "the search for a kernel on "+phrase.Count(trained, "row"), own.Bytes
 		need.Remedy = "name the `Kernel` and the `Bandwidth`, or give fewer rows"
 	}
 	need.Flops += own.Flops
 	return need
+}
+
+// search draws the rows of a search, and sets it up.
+func (o SearchOptions) search(ctx context.Context, data schemas.Dataset, kernel kernels.Options) (k search.Kernels, err error) {
+	if data, err = match(ctx, data, o.Seed); err != nil {
+		return k, err
+	}
+	points, rows := search.Sample(data.Points, o.rows(), o.Seed)
+	k = search.Kernels{Asked: kernel, Ridges: o.ridges(kernel), DefaultRidge: defaultRidge(1), Noise: o.Noise, Seed: o.Seed,
+		Sample: schemas.Dataset{Points: points, X: data.X.Take(rows, nil), Preparation: data.Preparation},
+		Median: func(kernel kernels.Options) (float64, error) { return kernel.Median(ctx, data) }}
+	if points.Group == nil {
+		gram, err := kernels.Gram(job.Silent(ctx), k.Sample, kernels.Options{})
+		if err != nil {
+			return k, err
+		}
+		k.Sample.Points = grouped(points, gram.K)
+	}
+	k.Metric, err = holdoutOptions{Metric: o.Metric}.metricFor(data.Points)
+	return k, err
 }
 
 // step tells of a search: its choice, as options that repeat it, and its gain over the default.

@@ -138,7 +138,8 @@ func (f *forecaster) poolErrors(ctx context.Context, settings []schemas.Setting)
 func (f *forecaster) freshCurves(ctx context.Context, s schedule, sizes []int) ([]forecast.Curve, error) {
 	switch {
 	case f.formula != nil:
-		return matching.Source(forecast.OfFormula(f.formula, *f.spectrum.Points), *f.spectrum.Points, metric.Squared).Curves(ctx, s.curves, sizes, s.at)
+		source := optimismOf(f.spectrum.History, f.spectrum.Len()).correct(forecast.OfFormula(f.formula, *f.spectrum.Points), metric.Squared)
+		return matching.Source(source, *f.spectrum.Points, metric.Squared).Curves(ctx, s.curves, sizes, s.at)
 	case f.measured:
 		r, err := f.fits()
 		if err != nil {

@@ -64,7 +64,7 @@ func uncoveredOf(points *schemas.Points) float64 {
 // Unknowable reports whether so many test rows were uncovered that there is no forecast.
 func Unknowable(uncovered float64) bool { return matching.Blind(schemas.Points{Uncovered: &uncovered}) }
 
-// Gram returns the problem's gram table. It is [kernels.Gram], under the test measure that matches any unlabelled test rows.
+// Gram returns the problem's gram table. It is [Gram] for a kernel that needs no search.
 func (p Problem) Gram(ctx context.Context, seed uint64) (schemas.Gram, error) {
 	if err := p.validate(); err != nil {
 		return schemas.Gram{}, err
@@ -72,9 +72,5 @@ func (p Problem) Gram(ctx context.Context, seed uint64) (schemas.Gram, error) {
 	if p.gram != nil {
 		return *p.gram, nil
 	}
-	data, err := match(ctx, p.data, seed)
-	if err != nil {
-		return schemas.Gram{}, err
-	}
-	return kernels.Gram(ctx, data, p.kernel)
+	return Gram(ctx, p.data, p.kernel, SearchOptions{Seed: seed})
 }

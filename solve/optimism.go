@@ -64,14 +64,22 @@ func (o optimism) of(m metric.Metric) float64 {
 
 // correct returns a source whose losses are raised by the optimism. That is itself an estimate, and counts as one more error of its own size.
 func (o optimism) correct(source forecast.Source, m metric.Metric) forecast.Source {
-	raise := func(l forecast.Loss, factor float64) forecast.Loss {
+	raise := func(l *forecast.Loss, factor float64) {
 		l.Value, l.Variance = l.Value*factor, l.Variance+math.Pow(math.Log(factor), 2)
-		return l
 	}
+	return through(source, func(_ schemas.Setting, squared, loss *forecast.Loss) {
+		raise(squared, o.of(metric.Squared))
+		raise(loss, o.of(m))
+	})
+}
+
+// through returns a source whose losses pass through a function, which may change them.
+func through(source forecast.Source, pass func(at schemas.Setting, squared, loss *forecast.Loss)) forecast.Source {
 	losses := source.Losses
 	source.Losses = func(ctx context.Context, settings []schemas.Setting, visit func(int, forecast.Loss, forecast.Loss)) error {
 		return losses(ctx, settings, func(i int, squared, loss forecast.Loss) {
-			visit(i, raise(squared, o.of(metric.Squared)), raise(loss, o.of(m)))
+			pass(settings[i], &squared, &loss)
+			visit(i, squared, loss)
 		})
 	}
 	return source

@@ -47,6 +47,7 @@ func RowsUsed(pilot int) int {
 // study is a valid problem, with its rows shared out between the theory and real fits.
 type study struct {
 	Problem
+	search   SearchOptions
 	resolved kernels.Kernel
 	split    holdout.Split
 	// pilot holds the theory's points, which are these rows of the problem's, or with nil all of them.
@@ -55,16 +56,22 @@ type study struct {
 	history   schemas.History
 }
 
-func (p Problem) validate() error {
-	if p.gram != nil {
+// validate is for a stage that makes no search for a kernel.
+func (p Problem) validate() error { return cmp.Or(p.validateSearch(), p.kernel.Validate()) }
+
+func (p Problem) validateSearch() error {
+	switch {
+	case p.gram != nil:
 		return p.gram.Validate()
+	case p.kernel.Searches() && p.data.Y.Empty():
+		return errNothingToSearchBy
 	}
-	return cmp.Or(p.data.Validate(), p.kernel.Validate())
+	return cmp.Or(p.data.Validate(), p.kernel.ValidateSearch())
 }
 
 // study checks a problem and chooses its pilot. It does not evaluate the kernel, so the cost is known first.
 func (p Problem) study(ctx context.Context, pilot int, seed uint64) (_ *study, err error) {
-	if err := cmp.Or(checkNonNegative("Pilot", pilot), p.validate()); err != nil {
+	if err := cmp.Or(checkNonNegative("Pilot", pilot), p.validateSearch()); err != nil {
 		return nil, err
 	}
 	if err := checkTargets(p.data.Points); err != nil {
@@ -75,10 +82,8 @@ func (p Problem) study(ctx context.Context, pilot int, seed uint64) (_ *study, e
 	}
 	if p.gram != nil {
 		p.data.Points = grouped(p.data.Points, p.gram.K)
-	} else {
-		p.data = p.kernel.Input(p.data)
 	}
-	s := &study{Problem: p, history: p.data.History}
+	s := &study{Problem: p, search: SearchOptions{Pilot: pilot, Seed: seed}, history: p.data.History}
 	s.split = holdout.NewSplit(fits.NewTask(p.data.Points), cmp.Or(pilot, DefaultPilot), p.gram != nil, seed)
 	s.pilot, s.pilotRows = s.split.Pilot.Of(p.data.Points)
 	return s, nil
@@ -101,13 +106,18 @@ func (s *study) heldBytes() float64 {
 	return job.Doubles(s.data.Len(), s.data.X.Cols+s.data.Y.Cols+8) + kernels.Need(n, s.data.X.Cols, s.kernel).Bytes - job.Doubles(n, n)
 }
 
-// admit asks for a stage's memory, beside the problem's own, and then resolves the kernel.
-func (s *study) admit(ctx context.Context, need Need) (err error) {
-	need.Bytes += s.heldBytes()
-	need.Flops += float64(s.pilot.Len()) * float64(s.pilot.Len()) * float64(s.data.X.Cols)
-	if err := job.Admit(ctx, need); err != nil || s.gram != nil {
+// withOwn adds the problem's own cost to a stage's.
+func (s *study) withOwn(need Need) Need {
+	return plus(need, Need{Bytes: s.heldBytes(), Flops: float64(s.pilot.Len()) * float64(s.pilot.Len()) * float64(s.data.X.Cols)})
+}
+
+// admit asks for a stage's memory, beside the problem's own, and then settles the kernel, by a search if need be.
+func (s *study) admit(ctx context.Context, need Need) error {
+	choice, err := settleKernel(ctx, s.data, s.kernel, s.search, s.withOwn(need))
+	if err != nil || s.gram != nil {
 		return err
 	}
+	s.data, s.kernel, s.history = choice.Data, choice.Kernel, choice.Data.History
 	if s.resolved, err = kernels.Resolve(ctx, s.data, s.kernel); err != nil {
 		return err
 	}
@@ -151,6 +161,7 @@ func (s *study) pilotGram(ctx context.Context) (schemas.Gram, error) {
 
 // realFits returns the held-out fits on all the rows that they have a use for, or only on the pilot's.
 func (s *study) realFits(ctx context.Context, o holdoutOptions, noise float64, onPilot bool) (realFits, error) {
+	o.history = s.history
 	subset := s.split.Fits
 	if onPilot {
 		subset = s.split.Pilot

@@ -23,6 +23,8 @@ type holdoutOptions struct {
 	Metric string
 	Trials *int
 	Seed   uint64
+	// history tells whether a search on these rows chose the kernel.
+	history schemas.History
 }
 
 var metrics = []metric.Metric{metric.Accuracy, metric.BalancedAccuracy, metric.AUC, metric.RMSE, metric.MAE, metric.R2}
@@ -80,15 +82,18 @@ type realFits struct {
 	holdout.Meter
 	// anchors are the sizes that the curve is extrapolated from. Under unequal training weights there
 	// are none: a training set that takes most of the rows no longer follows the weights.
-	anchors []int
-	large   *holdout.Large // or nil
-	points  schemas.Points
+	anchors  []int
+	large    *holdout.Large // or nil
+	points   schemas.Points
+	optimism optimism
+	// observe, unless it is nil, is shown the metric's loss at each size that is fitted.
+	observe func(size int, loss forecast.Loss)
 }
 
 func newRealFits(points schemas.Points, k kernels.Operator, single bool, o holdoutOptions, noise float64) (realFits, error) {
 	h := o.fits(fits.NewTask(points), noise)
 	h.K, h.Single = k, single
-	r := realFits{Meter: holdout.Meter{Runner: h, Task: h.Task}, points: points}
+	r := realFits{Meter: holdout.Meter{Runner: h, Task: h.Task}, points: points, optimism: optimismOf(o.history, h.Rows())}
 	if h.Train.Uniform() {
 		r.anchors = forecast.Anchors(h.Rows())
 	}
@@ -98,7 +103,8 @@ func newRealFits(points schemas.Points, k kernels.Operator, single bool, o holdo
 
 func largeFits(kernel kernels.Kernel, data schemas.Dataset, subset holdout.Subset, o holdoutOptions, noise float64) (realFits, error) {
 	large := holdout.NewLarge(kernel, data, subset, o.fits(fits.Task{}, noise))
-	r := realFits{Meter: holdout.Meter{Runner: large, Task: large.Small.Task, Untrained: true}, large: large, points: data.Points}
+	r := realFits{Meter: holdout.Meter{Runner: large, Task: large.Small.Task, Untrained: true}, large: large, points: data.Points,
+		optimism: optimismOf(o.history, large.Rows())}
 	if data.TrainMeasure().Uniform() {
 		r.anchors = forecast.FewAnchors(large.Rows())
 	}
@@ -115,6 +121,7 @@ func realFitsOf(ctx context.Context, spectrum schemas.Spectrum, o holdoutOptions
 	if err != nil {
 		return realFits{}, err
 	}
+	o.history = spectrum.History
 	return newRealFits(grouped(*spectrum.Points, k), kernels.Dense(k), false, o, noise)
 }
 
@@ -135,7 +142,11 @@ func withKernelOf(spectrum schemas.Spectrum, need Need) Need {
 
 // source returns the curves of the fits, and hands seen each outcome, unless that is nil.
 func (r realFits) source(anchors []int, seen func(schemas.Setting, holdout.Outcome)) forecast.Source {
-	return matching.Source(r.Source(anchors, seen), r.points, r.Metric)
+	source := r.optimism.correct(r.Source(anchors, seen), r.Metric)
+	if r.observe != nil {
+		source = through(source, func(at schemas.Setting, _, loss *forecast.Loss) { r.observe(at.Samples, *loss) })
+	}
+	return matching.Source(source, r.points, r.Metric)
 }
 
 // baseline returns the score of always predicting the training mean, or the commonest class.

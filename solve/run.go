@@ -18,6 +18,7 @@ import (
 	"github.com/krr-toolkit/krr/solve/internal/forecast"
 	"github.com/krr-toolkit/krr/solve/internal/fresh"
 	"github.com/krr-toolkit/krr/solve/internal/holdout"
+	"github.com/krr-toolkit/krr/solve/internal/metric"
 )
 
 // RunOptions are the options of [Run].
@@ -59,14 +60,29 @@ func Run(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 
 // Run returns the learning curve: the score and the squared error on new data, from real fits as far as there
 // are rows and extrapolated from there, and beside them the theory of [Curve]. It refuses a job too large before it starts.
-func (p Problem) Run(ctx context.Context, o RunOptions) (curve schemas.CheckedCurve, err error) {
+func (p Problem) Run(ctx context.Context, o RunOptions) (schemas.CheckedCurve, error) {
+	o.BestRidge = wantsBestRidge(p.kernel, o.Ridges, o.BestRidge)
 	s, err := p.runnable(ctx, o)
 	if err != nil {
-		return curve, err
+		return schemas.CheckedCurve{}, err
 	}
+	curve, err := s.run(ctx, s.withSizes(o), nil)
+	if p.kernel.Searches() {
+		s.name(curve.Rows)
+	}
+	return curve, err
+}
+
+// withSizes gives real fits their default sizes.
+func (s *study) withSizes(o RunOptions) RunOptions {
 	if len(o.Samples) == 0 && o.fits() {
 		o.Samples = s.defaultSizes()
 	}
+	return o
+}
+
+// run returns the curve, and enters its real fits in a comparison, unless the entry is nil.
+func (s *study) run(ctx context.Context, o RunOptions, e *entry) (curve schemas.CheckedCurve, err error) {
 	if err := s.admit(ctx, s.runNeed(o)); err != nil {
 		return curve, err
 	}
@@ -85,6 +101,9 @@ func (p Problem) Run(ctx context.Context, o RunOptions) (curve schemas.CheckedCu
 	if err != nil {
 		return curve, err
 	}
+	if e != nil {
+		e.follow(&r)
+	}
 	return s.checkedCurve(ctx, f, r, o)
 }
 
@@ -94,9 +113,11 @@ func (p Problem) runnable(ctx context.Context, o RunOptions) (*study, error) {
 		return nil, err
 	}
 	s, err := p.study(ctx, o.Pilot, o.Seed)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	s.search.Metric, s.search.Ridges, s.search.BestRidge, s.search.Noise = o.Metric, o.Ridges, o.BestRidge, o.Noise
+	switch {
 	case o.ValuesOnly && s.pilot.Shifted():
 		return nil, errValuesOnly(shiftedTest)
 	case o.fits():
@@ -220,8 +241,9 @@ func (s *study) checkedCurve(ctx context.Context, f *forecaster, r realFits, o R
 		if checked.Extrapolated = row.Samples > r.Rows(); measured[at].Errors != nil {
 			checked.Measured, _, checked.MeasuredSE = measured[at].Spread()
 			if f.formula != nil {
-				checked.Agrees = new(fits.Summary{Error: checked.Measured, SE: checked.MeasuredSE}.Agrees(row.EgFresh) ||
-					math.Abs(row.EgFresh-checked.Measured) <= 1e-12*floats.Sum(f.spectrum.Power))
+				formula := row.EgFresh / optimismOf(s.history, f.spectrum.Len()).of(metric.Squared)
+				checked.Agrees = new(fits.Summary{Error: checked.Measured, SE: checked.MeasuredSE}.Agrees(formula) ||
+					math.Abs(formula-checked.Measured) <= 1e-12*floats.Sum(f.spectrum.Power))
 			}
 		}
 		curve.Rows = append(curve.Rows, checked)

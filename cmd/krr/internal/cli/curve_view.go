@@ -73,6 +73,13 @@ func (v curveView) table(whole schemas.Table) (shown schemas.Table) {
 	}
 	fitted, fresh := v[0].Metric != "", v.has(hasFresh)
 	best := slices.ContainsFunc(whole.History, func(step schemas.Step) bool { return step.Command == "curve" && step.Options["ridge"] == "best" })
+	if first, last := v[0].Kernel, v[len(v)-1].Kernel; first != last {
+		labels := make([]string, len(v))
+		for i, row := range v {
+			labels[i] = row.Kernel.Label
+		}
+		shown.Columns = append(shown.Columns, schemas.Texts("kernel", labels))
+	}
 	show(true, "samples")
 	if v.has(isExtrapolated) {
 		marks := make([]string, len(v))

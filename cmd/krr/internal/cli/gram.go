@@ -17,6 +17,7 @@ type gramCmd struct {
 	File string `arg:"" optional:"" help:"A dataset (default: stdin)."`
 	kernelFlags
 	precomputedFlag
+	searchMetricFlag
 }
 
 // asUsage marks an error, if there is one, as a mistake on the command line.
@@ -36,8 +37,9 @@ For M rows of D features the time grows as M²D. The memory is one M × M matrix
 }
 
 func (c *gramCmd) Run(s *shell) error {
-	options, err := c.options()
-	if err := cmp.Or(c.check(c.kernelFlags), err); err != nil {
+	options, err := c.searchOptions()
+	search := solve.SearchOptions{Metric: c.Metric, Seed: s.Seed}
+	if err := cmp.Or(c.check(c.kernelFlags), err, c.checkMetric(options)); err != nil {
 		return err
 	}
 	var data *schemas.Dataset
@@ -52,7 +54,7 @@ func (c *gramCmd) Run(s *shell) error {
 	if c.Precomputed != "" {
 		gram, err = c.read(s, data)
 	} else {
-		gram, err = solve.FromData(*data, options).Gram(s.ctx, s.Seed)
+		gram, err = solve.Gram(s.ctx, *data, options, search)
 	}
 	if err != nil {
 		return err

@@ -42,9 +42,22 @@ type fitFlags struct {
 
 // problem reads the files.
 func (f *problemFlags) problem(s *shell) (solve.Problem, error) {
-	kernel, err := f.kernelFlags.options()
-	if err := cmp.Or(err, f.check(f.kernelFlags)); err != nil {
+	kernel, err := f.searchOptions()
+	if err != nil {
 		return solve.Problem{}, err
+	}
+	data, err := f.points(s)
+	if err != nil || f.Precomputed == "" {
+		return solve.FromData(data, kernel), err
+	}
+	gram, err := f.precomputedFlag.read(s, &data)
+	return solve.FromGram(gram), err
+}
+
+// points reads the files, all but a precomputed matrix.
+func (f *problemFlags) points(s *shell) (schemas.Dataset, error) {
+	if err := f.check(f.kernelFlags); err != nil {
+		return schemas.Dataset{}, err
 	}
 	// A measure names rows by id, so it needs them all.
 	if f.noFeatures = f.Precomputed != ""; f.Measures == (measureFlags{}) && !f.noFeatures && f.Pilot != solve.AllRows {
@@ -54,11 +67,8 @@ func (f *problemFlags) problem(s *shell) (solve.Problem, error) {
 	if err == nil {
 		err = f.Measures.apply(s, &data.Points)
 	}
-	if f.read = len(data.History) - 1; err != nil || f.Precomputed == "" {
-		return solve.FromData(data, kernel), err
-	}
-	gram, err := f.precomputedFlag.read(s, &data)
-	return solve.FromGram(gram), err
+	f.read = len(data.History) - 1
+	return data, err
 }
 
 // table returns the input as a table if it is of one of the kinds, and there is no flag to say that it is raw data.
@@ -85,7 +95,7 @@ func isRegular(path string) bool {
 // problemOf returns the problem in a gram table or a dataset.
 func problemOf(s *shell, t schemas.Table, kernel kernelFlags, measures measureFlags) (solve.Problem, error) {
 	if t.Kind() == schemas.KindDataset {
-		options, usage := kernel.options()
+		options, usage := kernel.searchOptions()
 		data, err := schemas.DatasetFrom(t)
 		if err = cmp.Or(usage, err); err == nil {
 			err = measures.apply(s, &data.Points)

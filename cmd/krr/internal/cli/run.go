@@ -1,6 +1,9 @@
 package cli
 
-import "github.com/krr-toolkit/krr/solve"
+import (
+	"github.com/krr-toolkit/krr/schemas"
+	"github.com/krr-toolkit/krr/solve"
+)
 
 type runCmd struct {
 	problemFlags
@@ -14,6 +17,8 @@ func (*runCmd) Help() string {
 A file of any length will do. The time grows as the cube of the --pilot rows, and then as the square of the rows that are fitted.
 
     krr run digits.csv --label digit
+    krr run homes.csv --target price --kernel best
+    krr run digits.csv --label digit --kernel laplace,rbf --bandwidth 0.5x,1x
     krr run wine.csv --target quality --ridge best --samples 100:10000:20 -o report.html`
 }
 
@@ -28,11 +33,11 @@ func (c *runCmd) Run(s *shell) error {
 	if err := validate(); err != nil {
 		return usageError{err}
 	}
-	problem, err := c.problem(s)
-	if err != nil {
-		return err
-	}
 	if by.By != "" {
+		problem, err := c.problem(s)
+		if err != nil {
+			return err
+		}
 		table, err := problem.Breakdown(s.ctx, by)
 		if err != nil {
 			return err
@@ -40,10 +45,26 @@ func (c *runCmd) Run(s *shell) error {
 		c.report(s, table)
 		return s.write(table)
 	}
-	curve, err := problem.Run(s.ctx, options)
+	curve, err := c.curve(s, options)
 	if err != nil {
 		return err
 	}
 	c.report(s, curve.Table())
 	return s.writeViewed(curve.Table(), s.curveView(curve.Rows, false))
+}
+
+// curve returns that of one kernel, or those of a list.
+func (c *runCmd) curve(s *shell, options solve.RunOptions) (none schemas.CheckedCurve, err error) {
+	if each, _ := c.each(); len(each) > 1 {
+		data, err := c.points(s)
+		if err != nil {
+			return none, err
+		}
+		return solve.Compare(s.ctx, data, each, options)
+	}
+	problem, err := c.problem(s)
+	if err != nil {
+		return none, err
+	}
+	return problem.Run(s.ctx, options)
 }
