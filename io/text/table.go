@@ -29,14 +29,19 @@ func WriteTable(w io.Writer, t schemas.Table) error {
 		return err
 	}
 	out := bufio.NewWriter(w)
-	rows := indices(t)
-	if slices.ContainsFunc(t.Columns, func(c schemas.Column) bool { return c.Type == schemas.List }) {
-		fmt.Fprintf(out, "%s\n\n", shape(t))
+	return writeAligned(out, t, shownRows(out, t, t), make([]int, len(t.Columns)), true)
+}
+
+// shownRows returns the rows to list. If the columns shown hold a matrix, those are the first and last, and it writes the whole's shape.
+func shownRows(out *bufio.Writer, whole, shown schemas.Table) []int {
+	rows := indices(shown)
+	if slices.ContainsFunc(shown.Columns, func(c schemas.Column) bool { return c.Type == schemas.List }) {
+		fmt.Fprintf(out, "%s\n\n", shape(whole))
 		if len(rows) > 2*edgeRows+1 {
 			rows = slices.Replace(rows, edgeRows, len(rows)-edgeRows, gap)
 		}
 	}
-	return writeAligned(out, t, rows, make([]int, len(t.Columns)), true)
+	return rows
 }
 
 // StreamTable writes every row of a table that comes in batches, as WriteTable does a flat one.

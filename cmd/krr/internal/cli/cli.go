@@ -51,7 +51,7 @@ func say(name, message string) {
 func execute(args []string) (string, error) {
 	var commands root
 	parser := kong.Must(&commands, kong.Name("krr"), kong.Description(description), kong.Vars{"version": version()},
-		kong.WithHyphenPrefixedParameters(true), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110, NoExpandSubcommands: true}))
+		kong.WithHyphenPrefixedParameters(true), helpOptions, kong.Help(printHelp), kong.Embed(&helpFlags{}))
 	kongplete.Complete(parser)
 	parsed, err := parser.Parse(args)
 	if mistake, ok := errors.AsType[*kong.ParseError](err); ok {

@@ -2,12 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
-	"io"
-	"math"
-	"strings"
 
-	"github.com/krr-toolkit/krr/io/text"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve"
@@ -57,36 +52,7 @@ func (c *crossoverCmd) Run(s *shell) error {
 	if err := s.writeTo(c.Sweep, crossover.Sweep.Table()); err != nil {
 		return err
 	}
-	s.report(crossover.History[len(crossover.History)-1])
-	return s.writeViewed(crossover.Table(), crossoverView)
-}
-
-// crossoverView gives the columns that every row repeats once, in a table of their own.
-func crossoverView(w io.Writer, whole schemas.Table) error {
-	repeated := schemas.Result[schemas.ScalingLaws]{}.Table()
-	var bySize schemas.Table
-	var names []string
-	var values, standardErrors []float64
-	for _, c := range whole.Columns {
-		switch {
-		case c.Name == "sigma_f" || c.Name == "error_ridgeless_se": // no room in 100 columns
-		case !repeated.Has(c.Name):
-			c.Name = strings.TrimPrefix(c.Name, "ridge_star_")
-			bySize.Columns = append(bySize.Columns, c)
-		case strings.HasSuffix(c.Name, "_se"):
-			standardErrors[len(names)-1] = c.Floats[0]
-		default:
-			names, values, standardErrors = append(names, c.Name), append(values, c.Floats[0]), append(standardErrors, math.NaN())
-		}
-	}
-	if err := text.WriteTable(w, bySize); err != nil {
-		return err
-	}
-	if _, err := fmt.Fprintln(w); err != nil {
-		return err
-	}
-	return text.WriteTable(w, schemas.Table{Columns: []schemas.Column{
-		schemas.Texts("over all sizes", names), schemas.Floats("value", values), schemas.Floats("se", standardErrors)}})
+	return s.finish(crossover.Table())
 }
 
 func (c *crossoverCmd) ofModel(s *shell, kernel kernels.Options, options solve.CrossoverOptions) (none schemas.Crossover, err error) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve"
 )
 
@@ -58,6 +57,5 @@ func (c *curveCmd) Run(s *shell) error {
 	if err != nil {
 		return err
 	}
-	s.report(curve.History[len(curve.History)-1])
-	return s.writeViewed(curve.Table(), s.curveView(schemas.Unchecked(curve).Rows, spectrum.Exact))
+	return s.finish(curve.Table())
 }

@@ -61,7 +61,7 @@ func (s *shell) toTerminal() bool {
 
 // chartOptions fits a drawing in text to the terminal, if the output goes to one.
 func (s *shell) chartOptions() chart.Options {
-	options := chart.Options{Sources: []string{s.name}}
+	options := chart.Options{}
 	if s.toTerminal() {
 		options.Width, _, _ = term.GetSize(int(os.Stdout.Fd()))
 		options.Colour = os.Getenv("NO_COLOR") == "" && enableColour()
@@ -76,7 +76,13 @@ func (s *shell) finish(t schemas.Table) error {
 }
 
 // write writes the command's result.
-func (s *shell) write(t schemas.Table) error { return s.writeViewed(t, text.WriteTable) }
+func (s *shell) write(t schemas.Table) error {
+	chosen := s.resultFormat()
+	if chosen == "table" {
+		return s.saveAs(s.Output, chosen, t, s.writeView)
+	}
+	return s.saveAs(s.Output, chosen, t, s.writer(chosen))
+}
 
 // resultFormat returns the format of the command's result.
 func (s *shell) resultFormat() format {
@@ -86,13 +92,15 @@ func (s *shell) resultFormat() format {
 	return cmp.Or(s.askedFormat(), "parquet")
 }
 
-// writeViewed writes the command's result, with a view of its own as the readable table.
-func (s *shell) writeViewed(t schemas.Table, view writer) error {
-	chosen := s.resultFormat()
-	if chosen != "table" {
-		view = s.writer(chosen)
+// writeView writes the readable form of a result. On a terminal a curve has its drawing.
+func (s *shell) writeView(w io.Writer, t schemas.Table) error {
+	var drawing strings.Builder
+	if s.toTerminal() && t.Kind() == schemas.KindCurve && t.Len() > 2 {
+		options := s.chartOptions()
+		options.Width = min(options.Width, 100)
+		_ = options.Write(&drawing, "text", t) // a curve that has no picture still has its numbers
 	}
-	return s.saveAs(s.Output, chosen, t, view)
+	return text.WriteView(w, t, drawing.String())
 }
 
 // writeTo writes a second result, in the format of the file's extension. An empty path asks for none.

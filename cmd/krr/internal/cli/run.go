@@ -50,7 +50,7 @@ func (c *runCmd) Run(s *shell) error {
 		return err
 	}
 	c.report(s, curve.Table())
-	return s.writeViewed(curve.Table(), s.curveView(curve.Rows, false))
+	return s.write(curve.Table())
 }
 
 // curve returns that of one kernel, or those of a list.
