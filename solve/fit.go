@@ -103,7 +103,7 @@ func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 // admitFit refuses a fit that would take more than a day, or more memory than there is.
 func admitFit(ctx context.Context, rows int, data schemas.Dataset) error {
 	const flopsOfThread, day = 6e10, 86400
-	need, threads := iterative.Need(rows, data.X.Cols, data.Y.Cols, data.Len()-rows), runtime.GOMAXPROCS(0)
+	need, threads := iterative.NeedOn(ctx, rows, data.X.Cols, data.Y.Cols, data.Len()-rows), runtime.GOMAXPROCS(0)
 	flops := iterative.Flops(rows, data.X.Cols, data.Y.Cols, job.Budget(ctx))
 	if days := flops / flopsOfThread / float64(threads) / day; days > 1 {
 		return fmt.Errorf("%s would take about %s days on %s (%.1e operations); %s",

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/csv"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +27,7 @@ func TestCUDA(t *testing.T) {
 			env.Setenv("FAKE_CUDA_LOG", filepath.Join(env.WorkDir, "calls"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"sh": shell, "status": status, "alike": alike, "called": called},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"sh": shell, "status": status, "alike": alike, "called": called, "drop": drop},
 	})
 }
 
@@ -42,4 +43,22 @@ func called(ts *testscript.TestScript, not bool, routines []string) {
 		ts.Fatalf("GPU memory has leaked:\n%s", log)
 	}
 	ts.Check(os.Remove(ts.MkAbs("calls")))
+}
+
+// drop takes out of CSV files the columns whose names start so: drop eg_fresh a.csv b.csv.
+func drop(ts *testscript.TestScript, _ bool, args []string) {
+	for _, name := range args[1:] {
+		rows, err := csv.NewReader(strings.NewReader(ts.ReadFile(name))).ReadAll()
+		ts.Check(err)
+		var kept strings.Builder
+		for _, row := range rows {
+			for j, cell := range row {
+				if !strings.HasPrefix(rows[0][j], args[0]) {
+					kept.WriteString(cell + ",")
+				}
+			}
+			kept.WriteString("\n")
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(kept.String()), 0o600))
+	}
 }

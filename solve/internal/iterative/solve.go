@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/krr-toolkit/krr/internal/dense"
-	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/kernels"
 )
 
@@ -66,7 +65,7 @@ func Solve(ctx context.Context, p Problem, settings []Setting) ([]Fit, error) {
 		}
 		largest = max(largest, at.Size)
 	}
-	if err := job.Admit(ctx, Need(largest, p.X.Cols, p.Y.Cols, 0)); err != nil {
+	if err := admit(ctx, largest, p.X.Cols, p.Y.Cols); err != nil {
 		return nil, err
 	}
 	points := findDistinct(p, largest)

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/device"
 	"github.com/krr-toolkit/krr/internal/job"
 )
 
@@ -31,6 +32,9 @@ func (v *solver) solve(ctx context.Context, s system) (dense.Matrix, error) {
 	v.steps = 0
 	shape := shape{s.x.Rows, s.x.Cols, s.y.Rows}
 	n, direct := shape.points, shape.directBytes(s.clearOfRounding())
+	if device.For(ctx, n) != nil {
+		return factoriseOnGPU(ctx, s, direct)
+	}
 	if n <= directSize && (n <= alwaysDirect || v.makeRoom(ctx, direct) >= 0) {
 		return v.factorise(ctx, s, direct)
 	}
