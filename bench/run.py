@@ -52,13 +52,15 @@ def faults(job: Job, ours: Measured, peer: Measured | None) -> list[str]:
     return found
 
 
-def compare(job: Job, bench: Bench) -> bool:
-    """Print a job's row of the table, and return whether all is well with it."""
+def compare(job: Job, bench: Bench, slow_peers: dict[object, Measured]) -> bool:
+    """Print a job's row of the table, and return whether all is well with it. Large jobs share the run of a peer."""
     where = ["--data", str(bench.data), "--scratch", str(bench.scratch)]
     peer_command = shlex.join([sys.executable, str(HERE / "run.py"), *where, "--peer", job.name])
     with mock.patch.dict(os.environ, job.env):
         runs = [job.ours(bench) for _ in range(job.repeats)]
-        peer = bench.reported(peer_command) if job.peer else None
+        peer = (slow_peers.get(job.peer) or bench.reported(peer_command)) if job.peer else None
+    if peer and job.large:
+        slow_peers[job.peer] = peer
     ours = Measured(min(run.seconds for run in runs), runs[0].answer, max(run.megabytes or 0 for run in runs) or None)
     found = faults(job, ours, peer)
     cells = [
@@ -106,7 +108,8 @@ def main() -> int:
         bench = Bench(args.data.resolve(), (args.scratch or Path(temporary)).resolve())
         bench.build()
         print("| Job | krr, s | Peer, s | Ratio | Target | krr, MB | Limit |\n|---|--:|--:|--:|--:|--:|--:|")
-        failed = [job for job in jobs if not compare(job, bench)]
+        slow_peers: dict[object, Measured] = {}
+        failed = [job for job in jobs if not compare(job, bench, slow_peers)]
     return 1 if failed else 0
 
 
