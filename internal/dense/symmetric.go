@@ -8,8 +8,10 @@ import (
 // MulSymmetric sets c = Sb, where S is the symmetric matrix that has a's lower
 // triangle. It is meant for a narrow b.
 func MulSymmetric(c, a, b Matrix) {
-	const height = 96
-	n := a.Rows
+	n, height := a.Rows, 96
+	if n < 32*height { // enough pieces for many threads
+		height = 48
+	}
 	parallel.For(ceilDiv(n, height), func(block int) {
 		start := block * height
 		rows := min(height, n-start)

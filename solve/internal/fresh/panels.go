@@ -120,7 +120,7 @@ const usualPanels = 18
 
 // Bytes returns the memory that a model needs, beside its spectrum.
 func Bytes(points, outputs int) float64 {
-	return job.Doubles(points, 3*usualPanels*panelNodes+5*blockCases+blockFits+2*outputs) +
+	return job.Doubles(points, 3*usualPanels*panelNodes+5*blockCases+blockFits+min(2*shiftFits, 300*outputs)+2*outputs) +
 		job.Doubles(min(points, blockPoints), blockFits+2*usualPanels*panelNodes)
 }
 

@@ -7,20 +7,17 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// interpolationError bounds the relative error of each 1/(s + μ). It changes sign from mode to mode, so a sum has far less.
-const interpolationError = 2e-7
-
 // shifts are a few ridges μⱼ whose fits give those at every other. With as many eigenvalues tⱼ, the
 // combination of the 1/(s + μⱼ) that equals 1/(s + μ) at each s = tⱼ has the relative error
 //
 //	r(s)/r(−μ),   r(x) = Π (x − tⱼ)/(x + μⱼ)
 //
-// That falls geometrically: about twenty shifts serve four decades of eigenvalues (Beckermann and Townsend 2017).
+// That falls geometrically: about twenty shifts serve four decades of eigenvalues.
 type shifts struct{ mu, t []float64 }
 
 // chooseShifts adds, in turn, the eigenvalue and the ridge from least up that have the largest error so far.
 // If squares, the bound holds for 1/(s + μ)² too, which held-out points need: their kernel rows lie along the top modes.
-func chooseShifts(eigenvalues []float64, least float64, squares bool) (c shifts) {
+func chooseShifts(eigenvalues []float64, least, tolerance float64, squares bool) (c shifts) {
 	smallest := eigenvalues[len(eigenvalues)-1]
 	// The range starts a little lower, since a derivative is least accurate at its end.
 	ridges := floats.LogSpan(make([]float64, 2000), 0.75*(least+smallest), 1e3*(least+eigenvalues[0]))
@@ -31,7 +28,7 @@ func chooseShifts(eigenvalues []float64, least float64, squares bool) (c shifts)
 	}
 	for {
 		i, j := floats.MaxIdx(atMode), floats.MaxIdx(atRidge)
-		if !(atMode[i]*atRidge[j] > interpolationError) {
+		if !(atMode[i]*atRidge[j] > tolerance) {
 			return c
 		}
 		t, mu := eigenvalues[i], ridges[j]

@@ -31,7 +31,9 @@ func (t *terms) rows(first, count int) *terms {
 //	                  fit     moments
 //	training points   μGy     μGᵢᵢ, μ²(G²)ᵢᵢ
 //	other points      kᵀGy    (unused), kᵀG²k
-type source func(mus []float64, trained bool) func(fits, moments dense.Matrix, first int)
+type source func(mus []float64, trained bool) summer
+
+type summer func(fits, moments dense.Matrix, first int)
 
 // The sources take so many points and so many (ridge, output) pairs at a time.
 const (

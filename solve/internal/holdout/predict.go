@@ -29,6 +29,10 @@ func (s *shuffle) finish(ctx context.Context, setting int, g *inverse) (err erro
 	if err := s.correctOutsiders(ctx, &fit, g); err != nil {
 		return err
 	}
+	if g.size == s.Y.Rows { // every point has its residual, so there is no product to take
+		s.handOn(fit, dense.New(s.Y.Cols, s.Y.Rows))
+		return nil
+	}
 	if s.waiting = append(s.waiting, fit); len(s.waiting) < settingsAtOnce(s.Y.Cols) {
 		return nil
 	}
@@ -87,16 +91,20 @@ func (s *shuffle) flush(ctx context.Context) error {
 		return err
 	}
 	return parallel.TryRows(ctx, len(waiting), 8*outputs*predictions.Cols, func(k int) {
-		fit, f := waiting[k], predictions.View(k*outputs, 0, outputs, predictions.Cols)
-		for c := range outputs {
-			row := f.Row(c)
-			for at, point := range s.sample.Rows[:fit.alpha.Rows] {
-				row[point] = s.sample.Y.At(at, c) - fit.residuals.At(at, c)
-			}
-			for j, point := range fit.outsiders {
-				row[point] -= fit.corrections.At(j, c)
-			}
-		}
-		s.visit(fit.setting, f)
+		s.handOn(waiting[k], predictions.View(k*outputs, 0, outputs, predictions.Cols))
 	})
+}
+
+// handOn leaves each point's group out of a fit's predictions f, and visits them.
+func (s *shuffle) handOn(fit solution, f dense.Matrix) {
+	for c := range f.Rows {
+		row := f.Row(c)
+		for at, point := range s.sample.Rows[:fit.alpha.Rows] {
+			row[point] = s.sample.Y.At(at, c) - fit.residuals.At(at, c)
+		}
+		for j, point := range fit.outsiders {
+			row[point] -= fit.corrections.At(j, c)
+		}
+	}
+	s.visit(fit.setting, f)
 }
