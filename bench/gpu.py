@@ -26,7 +26,7 @@ TOLERANCE, SLOWEST = 1e-9, 1.3
 
 def torch_eigh(bench: Bench, rows: int) -> Callable[[], Answer]:
     """From the host's memory and back, as krr's is."""
-    import torch
+    import torch  # type: ignore[import-not-found, unused-ignore]
 
     if not torch.cuda.is_available():
         raise ImportError("PyTorch sees no GPU")
@@ -109,7 +109,8 @@ def agreement(bench: Bench, rows: int) -> bool:
         f" --device DEVICE | krr predict - {folder}/t10k-images-idx3-ubyte.gz --format csv"
     )
     worst = 0.0
-    for command, column in (curve, "eg"), (curve, "eg_fresh"), (run, "eg"), (run, "estimate"), (fit, "prediction"):
+    curves = [(curve, "eg"), (curve, "eg_fresh"), (run, "eg"), (run, "eg_fresh"), (run, "estimate")]
+    for command, column in [*curves, (fit, "prediction")]:
         gpu, cpu = (bench.process(command.replace("DEVICE", device), column).answer for device in ("cuda", "cpu"))
         apart = gap(gpu, cpu, relative=command is not fit)
         print(f"  {column} of {'the stages' if command is curve else command.split()[1]}: {apart:.0e} apart")

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/krr-toolkit/krr/internal/device"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/fresh"
@@ -16,10 +17,10 @@ import (
 // the error on unseen data at ridges from leastRidge up. The model is nil where [fresh.New] gives a reason.
 //
 // It forms no eigenvector if the training rows have equal weights, the test rows are the same or
-// all different, and the ridge is clear of rounding. [theoryWith] then gives eg.
+// all different, and the ridge is clear of rounding. [theoryWith] then gives eg. On a GPU the eigenvectors are the cheap way.
 func reduce(ctx context.Context, gram schemas.Gram, leastRidge float64) (schemas.Spectrum, *fresh.Model, error) {
 	options, train := EigenOptions{Overwrite: true}, gram.TrainMeasure()
-	if !train.Uniform() || gram.Shifted() && floats.Dot(train, gram.TestMeasure()) > 0 {
+	if device.For(ctx, len(train.Support())) != nil || !train.Uniform() || gram.Shifted() && floats.Dot(train, gram.TestMeasure()) > 0 {
 		return withModel(eigen(ctx, gram, options))
 	}
 	if err := job.Admit(ctx, reduceNeed(gram.Points)); err != nil {

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/device"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 )
@@ -14,7 +15,7 @@ import (
 // PivotError reports a matrix that is not positive definite.
 type PivotError struct {
 	Index int     // the first row, from 0, whose pivot is not positive
-	Value float64 // that pivot
+	Value float64 // that pivot, or NaN from a GPU
 }
 
 func (e *PivotError) Error() string {
@@ -22,8 +23,11 @@ func (e *PivotError) Error() string {
 }
 
 // Cholesky overwrites the lower triangle of a with the L of a = LLᵀ. It neither
-// reads nor writes above the diagonal. Its error is a *PivotError or the context's.
+// reads nor writes above the diagonal. Its error is a *PivotError, the device's or the context's.
 func Cholesky(ctx context.Context, a dense.Matrix) error {
+	if gpu := device.For(ctx, a.Rows); gpu != nil {
+		return choleskyOn(ctx, gpu, a)
+	}
 	return cholesky(a, 0, func(done int) error {
 		return progress(ctx, "Cholesky factorisation", a.Rows, 1-cube(a.Rows-done, a.Rows))
 	})
@@ -85,6 +89,9 @@ func CholeskySolve(l, b dense.Matrix) {
 
 // CholeskyInverse overwrites l with the whole symmetric matrix (LLᵀ)⁻¹.
 func CholeskyInverse(ctx context.Context, l dense.Matrix) error {
+	if gpu := device.For(ctx, l.Rows); gpu != nil {
+		return choleskyInverseOn(ctx, gpu, l)
+	}
 	return invert(l, func(done int) error { return progress(ctx, "inverse", l.Rows, cube(done, l.Rows)) })
 }
 
@@ -127,6 +134,9 @@ func invert(l dense.Matrix, report func(done int) error) error {
 // InvertLower overwrites l with the inverse W of its lower triangle, and zeros above the diagonal.
 // It solves LW = I a block of rows at a time, and takes each block from all the rows below at once.
 func InvertLower(ctx context.Context, l dense.Matrix) error {
+	if gpu := device.For(ctx, l.Rows); gpu != nil {
+		return invertLowerOn(ctx, gpu, l)
+	}
 	n := l.Rows
 	step := max(48, blockWidth(n))
 	diagonal := dense.New(min(step, n), min(step, n))

@@ -4,12 +4,16 @@ import (
 	"context"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/device"
 	"github.com/krr-toolkit/krr/internal/job"
 )
 
 // Eigen returns the eigenvalues of the symmetric matrix that has a's lower triangle,
 // largest first, and their eigenvectors, one a row. It destroys a.
 func Eigen(ctx context.Context, a dense.Matrix) (values []float64, vectors dense.Matrix, err error) {
+	if gpu := device.For(ctx, a.Rows); gpu != nil {
+		return eigenOn(ctx, gpu, a, dense.New(a.Rows, a.Rows))
+	}
 	whole := phase(ctx, "eigendecomposition", a.Rows)
 	r, err := reduce(ctx, a, dense.Matrix{}, whole.part(0, 0.22))
 	if err != nil {
@@ -21,6 +25,9 @@ func Eigen(ctx context.Context, a dense.Matrix) (values []float64, vectors dense
 // Project returns the eigenvalues of the symmetric matrix a, largest first,
 // and Uᵀy for its eigenvectors U, which it never forms. It destroys a and leaves y alone.
 func Project(ctx context.Context, a, y dense.Matrix) (values []float64, coefficients dense.Matrix, err error) {
+	if gpu := device.For(ctx, a.Rows); gpu != nil {
+		return projectOn(ctx, gpu, a, y)
+	}
 	whole := phase(ctx, "eigendecomposition", a.Rows)
 	r, err := reduce(ctx, a, y, whole.part(0, 0.85))
 	if err != nil {
