@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -13,33 +14,38 @@ from scipy import linalg
 
 Singles = NDArray[np.float32]
 
+MODEL = "mnist-model.parquet"
 SMALL, NEW_ROWS, FEATURES = 5000, 100_000, 50
 
 
-def mnist_model(bench: Bench, name: str, flags: str = "") -> tuple[Measured, Array, Array]:
-    """The whole process, from the gzipped images to the model's file. Also the model's features and coefficients."""
-    import pyarrow.parquet as pq
-
+def mnist_model(bench: Bench, name: str, flags: str = "") -> Measured:
+    """The whole process, from the gzipped images to the model's file."""
     folder = shlex.quote(str(bench.data / "mnist"))
-    run = bench.process(
+    return bench.process(
         f"krr fit {folder}/train-images-idx3-ubyte.gz --label-file {folder}/train-labels-idx1-ubyte.gz"
         f" --bandwidth {peers.BANDWIDTH} --ridge {peers.RIDGE} {flags} > {name}"
     )
-    model = pq.read_table(bench.scratch / name)
-    x, alpha = (model[c].combine_chunks().flatten().to_numpy().reshape(len(model), -1) for c in ("x", "dual_coef"))
-    return run, x, alpha
 
 
 def fit_mnist(bench: Bench) -> Measured:
-    run, x, alpha = mnist_model(bench, "mnist-model.parquet")
-    return replace(run, answer=scores(bench, x, alpha, np.zeros(10)))
+    run = mnist_model(bench, MODEL)
+    with ProcessPoolExecutor(1) as apart:  # this process's peak memory would count towards that of every later job
+        return replace(run, answer=apart.submit(score_model, bench).result())
 
 
 def fit_in_2gb(bench: Bench) -> Measured:
-    run, _, alpha = mnist_model(bench, "mnist-model-2gb.parquet", "--max-memory 2GB")
-    if not np.array_equal(alpha, mnist_model(bench, "mnist-model.parquet")[2]):
-        raise RuntimeError("the model depends on the memory allowed")
+    run = mnist_model(bench, "2gb.parquet", "--max-memory 2GB")
+    mnist_model(bench, MODEL)
+    bench.process(f"cmp 2gb.parquet {MODEL} >&2")
     return run
+
+
+def score_model(bench: Bench) -> Answer:
+    import pyarrow.parquet as pq
+
+    model = pq.read_table(bench.scratch / MODEL)
+    x, alpha = (model[c].combine_chunks().flatten().to_numpy().reshape(len(model), -1) for c in ("x", "dual_coef"))
+    return scores(bench, x, alpha, np.zeros(10))
 
 
 def scores(bench: Bench, x: Array, alpha: Array, mean: Array) -> Answer:
@@ -138,21 +144,19 @@ def numpy_mnist(bench: Bench) -> Callable[[], Answer]:
     return work
 
 
-def small_files(bench: Bench) -> tuple[Array, Array, Array]:
-    """Standard normal features and a noisy, smooth target, also saved as arrays."""
+def save_small(bench: Bench) -> None:
+    """Standard normal features and a noisy, smooth target."""
     rng = np.random.default_rng(0)
     x = rng.normal(size=(SMALL + NEW_ROWS, FEATURES))
     y = np.sin(x[:SMALL, 0]) + x[:SMALL, 1] * x[:SMALL, 2] + 0.1 * rng.normal(size=SMALL)
-    arrays = x[:SMALL], y - y.mean(), x[SMALL:]
-    for name, array in zip(("x", "y", "new"), arrays, strict=True):
-        if not (path := bench.scratch / f"small-{name}.npy").exists():
-            np.save(path, array)
-    return arrays
+    for name, array in {"x": x[:SMALL], "y": y - y.mean(), "new": x[SMALL:]}.items():
+        np.save(bench.scratch / f"small-{name}.npy", array)
 
 
 def fit_and_predict(bench: Bench) -> Measured:
     """Both processes. The answer is every prediction."""
-    small_files(bench)
+    with ProcessPoolExecutor(1) as apart:
+        apart.submit(save_small, bench).result()
     return bench.process(
         f"krr fit small-x.npy --target-file small-y.npy --kernel rbf --gamma {1 / FEATURES} --ridge {peers.RIDGE}"
         " | krr predict - small-new.npy --format csv",
@@ -163,7 +167,7 @@ def fit_and_predict(bench: Bench) -> Measured:
 def kernel_ridge(bench: Bench) -> Callable[[], Answer]:
     from sklearn.kernel_ridge import KernelRidge
 
-    x, y, new = small_files(bench)
+    x, y, new = (np.load(bench.scratch / f"small-{name}.npy") for name in ("x", "y", "new"))
     return lambda: KernelRidge(alpha=peers.RIDGE, kernel="rbf", gamma=1 / FEATURES).fit(x, y).predict(new)
 
 
