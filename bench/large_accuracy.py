@@ -56,7 +56,9 @@ def compare(x: Array, y: Array, kernel: str, ridge: float, folder: Path) -> tupl
     exact = linalg.cho_solve(linalg.cho_factor(k.T, overwrite_a=True, check_finite=False), y[:ROWS], check_finite=False)
     del k
     test = kernel_matrix(kernel, bandwidth, x[ROWS:], x[:ROWS])
-    ours, theirs = (((test @ alpha - y[ROWS:]) ** 2).sum(1).mean() for alpha in (matrix(folder / "model.parquet", "dual_coef"), exact))
+    ours, theirs = (
+        ((test @ alpha - y[ROWS:]) ** 2).sum(1).mean() for alpha in (matrix(folder / "model.parquet", "dual_coef"), exact)
+    )
     return f"{''.join(steps)} | {theirs:.6g} | {ours / theirs - 1:+.3%}", abs(ours / theirs - 1) <= 0.003
 
 
