@@ -27,7 +27,7 @@ DATASETS = {
 
 
 def matrix(path: Path, name: str) -> Array:
-    column = pq.read_table(path, columns=[name])[name]
+    column = pq.read_table(path, columns=[name])[name]  # type: ignore[no-untyped-call]
     values: Array = column.combine_chunks().flatten().to_numpy().reshape(len(column), -1)
     return values
 
@@ -59,7 +59,7 @@ def compare(x: Array, y: Array, kernel: str, ridge: float, folder: Path) -> tupl
     ours, theirs = (
         ((test @ alpha - y[ROWS:]) ** 2).sum(1).mean() for alpha in (matrix(folder / "model.parquet", "dual_coef"), exact)
     )
-    return f"{''.join(steps)} | {theirs:.6g} | {ours / theirs - 1:+.3%}", abs(ours / theirs - 1) <= 0.003
+    return f"{''.join(steps)} | {theirs:.6g} | {ours / theirs - 1:+.3%}", bool(abs(ours / theirs - 1) <= 0.003)
 
 
 def main() -> int:

@@ -23,7 +23,7 @@ func medianDistance(ctx context.Context, x dense.Matrix, rows []int, l1 bool) (f
 	if err != nil {
 		return 0, err
 	}
-	ctx, metric := job.Silent(ctx), euclidean
+	ctx, metric := job.Silent(job.OrBackground(ctx)), euclidean
 	if l1 {
 		metric = manhattan
 	}

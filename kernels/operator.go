@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
@@ -69,21 +70,21 @@ func (c checked) Diagonal(ctx context.Context) ([]float64, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return c.inner.Diagonal(ctx)
+	return c.inner.Diagonal(job.OrBackground(ctx))
 }
 
 func (c checked) Square(ctx context.Context, rows []int) (schemas.Matrix, error) {
 	if err := c.check(rows); err != nil {
 		return dense.Matrix{}, err
 	}
-	return c.inner.Square(ctx, rows)
+	return c.inner.Square(job.OrBackground(ctx), rows)
 }
 
 func (c checked) Block(ctx context.Context, rows, cols []int) (schemas.Matrix, error) {
 	if err := cmp.Or(c.check(rows), c.check(cols)); err != nil {
 		return dense.Matrix{}, err
 	}
-	return c.inner.Block(ctx, rows, cols)
+	return c.inner.Block(job.OrBackground(ctx), rows, cols)
 }
 
 func (c checked) Product(ctx context.Context, weights schemas.Matrix, rows []int) (schemas.Matrix, error) {
@@ -97,7 +98,7 @@ func (c checked) Product(ctx context.Context, weights schemas.Matrix, rows []int
 	if weights.Empty() {
 		return dense.New(weights.Rows, c.Len()), nil
 	}
-	return c.inner.Product(ctx, weights, rows)
+	return c.inner.Product(job.OrBackground(ctx), weights, rows)
 }
 
 func checkWeights(weights dense.Matrix, points int) error {

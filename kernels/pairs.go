@@ -94,7 +94,7 @@ func evaluate(ctx context.Context, fill func(context.Context, pairs) error, a, b
 	if p.out = dense.New(a.Rows, b.Rows); p.out.Empty() {
 		return p.out, nil
 	}
-	if err := fill(ctx, p); err != nil {
+	if err := fill(job.OrBackground(ctx), p); err != nil {
 		return dense.Matrix{}, err
 	}
 	return p.out, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/schemas"
@@ -80,7 +81,7 @@ func (k Kernel) OfDistances(ctx context.Context, dst, distances schemas.Matrix) 
 	if schemas.CheckMatrix(dst) != nil || schemas.CheckMatrix(distances) != nil || dst.Rows != distances.Rows || dst.Cols != distances.Cols {
 		return errors.New("the distances and the kernel's values need well-formed matrices of one shape")
 	}
-	return parallel.TryRows(ctx, dst.Rows, dst.Cols, func(i int) {
+	return parallel.TryRows(job.OrBackground(ctx), dst.Rows, dst.Cols, func(i int) {
 		copy(dst.Row(i), distances.Row(i))
 		for run := range slices.Chunk(dst.Row(i), maxRun) {
 			if r.name == "rbf" {

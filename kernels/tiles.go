@@ -20,6 +20,7 @@ var spareTiles dense.Spare
 // for each output and the training points in a, that is a fit's predictions at b.
 func (k Kernel) Product(ctx context.Context, weights, a, b schemas.Matrix) (schemas.Matrix, error) {
 	const height, width = 384, 240
+	ctx = job.OrBackground(ctx)
 	p, err := newPairs(a, b, false)
 	if err := cmp.Or(err, checkWeights(weights, a.Rows)); err != nil {
 		return dense.Matrix{}, err

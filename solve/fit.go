@@ -31,7 +31,7 @@ type FitOptions struct {
 	BestRidge bool
 	// Metric is that of [RunOptions], for the test rows and for choosing a kernel.
 	Metric string
-	// Seed draws the rows on which the best ridge is found.
+	// Seed draws the rows on which the best ridge and kernel are found.
 	Seed uint64
 }
 
@@ -51,7 +51,7 @@ func (o FitOptions) Validate() error {
 // The summary gives its score on the rows that are only tested, if there are any.
 func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options FitOptions) (schemas.Model, error) {
 	ctx = job.OrBackground(ctx)
-	if err := cmp.Or(kernel.Validate(), options.Validate(), data.Validate()); err != nil {
+	if err := cmp.Or(kernel.ValidateSearch(), options.Validate(), data.Validate()); err != nil {
 		return schemas.Model{}, err
 	}
 	if data.Y.Empty() {
@@ -62,10 +62,15 @@ func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 		return schemas.Model{}, err
 	}
 	rows := data.TrainMeasure().Support()
-	if err := admitFit(ctx, len(rows), data); err != nil {
+	need, err := fitNeed(ctx, len(rows), data)
+	if err != nil {
 		return schemas.Model{}, err
 	}
-	data = kernel.Input(data)
+	choice, err := settleKernel(ctx, data, kernel, options.search(), need)
+	if err != nil {
+		return schemas.Model{}, err
+	}
+	data, kernel, options.BestRidge = choice.Data, choice.Kernel, choice.BestRidge
 	resolved, err := kernels.Resolve(ctx, data, kernel)
 	if err != nil {
 		return schemas.Model{}, err
@@ -100,16 +105,24 @@ func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 	return model, model.Validate()
 }
 
-// admitFit refuses a fit that would take more than a day, or more memory than there is.
-func admitFit(ctx context.Context, rows int, data schemas.Dataset) error {
+func (o FitOptions) search() SearchOptions {
+	search := SearchOptions{Metric: o.Metric, BestRidge: o.BestRidge, Seed: o.Seed}
+	if o.Ridge != nil {
+		search.Ridges = []float64{*o.Ridge}
+	}
+	return search
+}
+
+// fitNeed returns the cost of a fit, and refuses one that would take more than a day.
+func fitNeed(ctx context.Context, rows int, data schemas.Dataset) (Need, error) {
 	const flopsOfThread, day = 6e10, 86400
 	need, threads := iterative.NeedOn(ctx, rows, data.X.Cols, data.Y.Cols, data.Len()-rows), runtime.GOMAXPROCS(0)
 	flops := iterative.Flops(rows, data.X.Cols, data.Y.Cols, job.Budget(ctx))
 	if days := flops / flopsOfThread / float64(threads) / day; days > 1 {
-		return fmt.Errorf("%s would take about %s days on %s (%.1e operations); %s",
+		return need, fmt.Errorf("%s would take about %s days on %s (%.1e operations); %s",
 			need.Task, humanize.CommafWithDigits(days, 1), phrase.Count(threads, "thread"), flops, need.Remedy)
 	}
-	return job.Admit(ctx, need)
+	return need, nil
 }
 
 // rowsOf returns some rows of a matrix, which ascend. It copies them only if they are not simply the first.

@@ -43,7 +43,7 @@ def fit_in_2gb(bench: Bench) -> Measured:
 def score_model(bench: Bench) -> Answer:
     import pyarrow.parquet as pq
 
-    model = pq.read_table(bench.scratch / MODEL)
+    model = pq.read_table(bench.scratch / MODEL)  # type: ignore[no-untyped-call]
     x, alpha = (model[c].combine_chunks().flatten().to_numpy().reshape(len(model), -1) for c in ("x", "dual_coef"))
     return scores(bench, x, alpha, np.zeros(10))
 
@@ -73,7 +73,8 @@ def clusters(x: Array, rows: NDArray[np.intp], rng: np.random.Generator) -> list
     """Halve the rows along their widest direction until no part has more than 700."""
     if len(rows) <= 700:
         return [rows]
-    centred, v = x[rows] - x[rows].mean(0), rng.normal(size=x.shape[1])
+    centred = x[rows] - x[rows].mean(0)
+    v = rng.normal(size=len(x[0]))
     for _ in range(4):
         v = centred.T @ (centred @ v)
         v /= np.linalg.norm(v)

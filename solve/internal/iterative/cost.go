@@ -62,9 +62,9 @@ func (s shape) iterativeBytes(rank int) float64 {
 }
 
 // directBytes is the memory of a factorisation, which may have to be by eigenvectors unless the ridge is clear of rounding.
-func (s shape) directBytes(clear bool) float64 {
+func (s shape) directBytes(definite bool) float64 {
 	bytes := job.Doubles(s.points, s.points+4*s.outputs+64) + 1e6*float64(runtime.GOMAXPROCS(0))
-	if !clear {
+	if !definite {
 		bytes += factor.EigenBytes(s.points)
 	}
 	return bytes

@@ -33,7 +33,7 @@ func (c *fitCmd) Run(s *shell) error {
 	if asked := s.askedFormat(); !s.Estimate && asked != "parquet" && (asked != "" || s.toTerminal()) {
 		return usagef("a model can be kept only as Parquet; give -o model.parquet, or pipe it to krr predict")
 	}
-	kernel, err := c.kernelFlags.options()
+	kernel, err := c.searchOptions()
 	if err := cmp.Or(err, asUsage(options.Validate())); err != nil {
 		return err
 	}
