@@ -12,8 +12,9 @@ const description = `Predict how well kernel ridge regression will generalise.
 Each command reads a file or stdin. It writes Parquet to a file or pipe, and a readable table to a terminal.`
 
 type root struct {
-	Common  commonFlags      `embed:"" group:"Flags of every command"`
-	Version kong.VersionFlag `help:"Print the version and the vector code in use."`
+	Common   commonFlags      `embed:"" group:"Flags of every command"`
+	Version  kong.VersionFlag `help:"Print the version and the vector code in use."`
+	HelpJSON describeFlag     `name:"help-json" hidden:""`
 
 	Run    runCmd    `cmd:"" group:"Learning curves" help:"Data to a learning curve: ingest, gram, eigen and curve in one process."`
 	Ingest ingestCmd `cmd:"" group:"Learning curves" help:"Turn data files into a dataset."`
