@@ -15,3 +15,6 @@ dependencies:
   - scipy
   - scikit-learn
   - jax=0.10
+  - pip
+  - nbclient
+  - ipykernel

@@ -51,7 +51,7 @@ func describeCommands(parent *kong.Node) (commands []describedCommand) {
 		}
 		for _, flags := range slices.Backward(node.AllFlags(true)) { // its own come first
 			for _, flag := range flags {
-				if flag.Name != "help" && flag.Name != "version" {
+				if !strings.HasPrefix(flag.Name, "help") && flag.Name != "version" {
 					c.Flags = append(c.Flags, describeValue(flag.Value))
 				}
 			}

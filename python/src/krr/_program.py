@@ -1,0 +1,70 @@
+"""Finds the program, and runs it."""
+
+import importlib.metadata
+import json
+import logging
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ._errors import Error, UsageError, warn
+from ._wording import Wording
+
+PACKAGE = Path(__file__).parent
+COMMANDS: dict[str, Any] = json.loads((PACKAGE / "_commands.json").read_bytes())
+in_python = Wording(COMMANDS).in_python
+
+INSTALLED = next(iter(importlib.metadata.distributions(name="krr", path=[str(PACKAGE.parent)])), None)
+VERSION = INSTALLED.version if INSTALLED else "0"
+# The wheel's program is where the installer recorded it, or after "pip install --target" beside the package.
+PLACES = [
+    *(Path(str(file.locate())) for file in INSTALLED and INSTALLED.files or [] if file.name in ("krr", "krr.exe")),
+    *PACKAGE.parent.glob("bin/krr*"),
+]
+
+
+def program() -> str:
+    if found := os.environ.get("KRR_PROGRAM") or next(filter(Path.is_file, PLACES), None):
+        return str(found)
+    raise Error("the krr program is missing; install the package again, or give the program's path in KRR_PROGRAM")
+
+
+def run(arguments: Sequence[str], scratch: Path) -> bytes:
+    """Return what the program writes, and pass on what it says. Its files in scratch are named without that folder."""
+    with (scratch / ".stdout").open("w+b") as stdout:
+        command = [program(), *arguments]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE) as child:
+            try:
+                stderr = child.communicate()[1].decode(errors="replace")
+            except BaseException:
+                child.terminate()  # so that it removes any unfinished file
+                child.wait()
+                raise
+        lines = [
+            in_python(re.sub(r'^krr[a-z ]*: |; see "krr[a-z ]* --help"$', "", line))
+            for line in stderr.replace(f"{scratch}{os.sep}", "").split("\n")
+            if line
+        ]
+        relay(lines, child.returncode)
+        stdout.seek(0)
+        return stdout.read()
+
+
+def relay(lines: list[str], status: int) -> None:
+    """The summary comes first, then warnings and their advice, and last any error."""
+    if status < 0:
+        raise Error(f"krr was ended by signal {-status}" + (", most likely for want of memory" if status == -9 else ""))
+    if status and "goroutine " in "".join(lines):
+        raise Error("\n".join(["krr crashed:", *lines]))
+    failure = lines.pop() if status and lines else f"krr ended with status {status}"
+    warned = False
+    for line in lines:
+        if warned := warned or line.startswith("warning: "):
+            warn(line.removeprefix("warning: "))
+        else:
+            logging.getLogger("krr").info(line)
+    if status:
+        raise (UsageError if status == 2 else Error)(failure)
