@@ -75,7 +75,7 @@ def solve_kappa(eta: Array, samples: int, ridge: float) -> float:
 
 
 def learning_curve(data: Path, size: int) -> Callable[[], list[float]]:
-    """Features to scikit-learn's five-fold curve at 20 sizes. The last is the most that five folds allow, and is left out of the answer.
+    """Features to scikit-learn's five-fold curve at 20 sizes. The last, all that five folds allow, is left out of the answer.
 
     Unshuffled, as by default, four of the folds train on the same first rows, so a small size has two training sets.
     """
@@ -86,7 +86,9 @@ def learning_curve(data: Path, size: int) -> Callable[[], list[float]]:
     train_sizes = [*sizes(size)[:-1], size * 4 // 5]
 
     def work() -> list[float]:
-        _, _, tested = model_selection.learning_curve(model, laplace(x), y, train_sizes=train_sizes, scoring="neg_mean_squared_error")
+        _, _, tested = model_selection.learning_curve(
+            model, laplace(x), y, train_sizes=train_sizes, scoring="neg_mean_squared_error"
+        )
         return list(-y.shape[1] * tested.mean(1)[:-1])
 
     return work

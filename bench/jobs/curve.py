@@ -67,7 +67,9 @@ def against_learning_curve(size: int) -> Job:
         run = bench.process(f"krr run {bench.mnist(size)} {KERNEL} {curve_flags(size)}", "estimate")
         return replace(run, answer=run.answer[:-1])
 
-    return Job(f"run-learning-curve-{size}", ours, lambda bench: peers.learning_curve(bench.data, size), 3.5, tolerance=0.15, repeats=2)
+    return Job(
+        f"run-learning-curve-{size}", ours, lambda bench: peers.learning_curve(bench.data, size), 3.5, tolerance=0.15, repeats=2
+    )
 
 
 def four_copies(size: int) -> Job:
@@ -77,9 +79,17 @@ def four_copies(size: int) -> Job:
         apart = replace(bench, scratch=bench.scratch / "copies")  # as a peer, this must not write over its own output
         apart.scratch.mkdir(exist_ok=True)
         each = f"krr run ../{bench.mnist(size)} {KERNEL} -o $i.csv {then}"
-        return apart.process(f"rm -f ?.csv; for i in 1 2 3 4; do {each} done; wait; ls 1.csv 2.csv 3.csv >&2 && cat 4.csv", "estimate")
+        return apart.process(
+            f"rm -f ?.csv; for i in 1 2 3 4; do {each} done; wait; ls 1.csv 2.csv 3.csv >&2 && cat 4.csv", "estimate"
+        )
 
-    return Job(f"run-four-copies-{size}", lambda bench: runs(bench, "&"), lambda bench: lambda: runs(bench, ";").answer, 1 / 1.15, repeats=1)
+    return Job(
+        f"run-four-copies-{size}",
+        lambda bench: runs(bench, "&"),
+        lambda bench: lambda: runs(bench, ";").answer,
+        1 / 1.15,
+        repeats=1,
+    )
 
 
 def on_one_thread(job: Job) -> Job:

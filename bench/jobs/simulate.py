@@ -63,7 +63,14 @@ def line(size: int) -> Job:
 
 JOBS = [
     Job(f"simulate-{SIZE}", curve, scikit_learn_curve, ratio=6, tolerance=0.05),
-    Job(f"simulate-learning-curve-{SIZE}", whole_curve, lambda bench: peers.learning_curve(bench.data, SIZE), ratio=10, tolerance=0.15, repeats=2),
+    Job(
+        f"simulate-learning-curve-{SIZE}",
+        whole_curve,
+        lambda bench: peers.learning_curve(bench.data, SIZE),
+        ratio=10,
+        tolerance=0.15,
+        repeats=2,
+    ),
     # The peer is krr itself at one ridge: 30 may cost as much as 8.
     Job(
         "simulate-30-ridges",
