@@ -1,12 +1,13 @@
-"""Compare "krr select" with random rows, on rows that it never saw. Prints the table in docs/shift.md.
+"""Compare "krr select" with random rows, on rows that it never saw. Prints the tables in docs/commands/select.md and docs/shift.md.
 
-    KRR_DATA=FOLDER python bench/selection.py      with krr on the PATH
+    KRR_DATA=FOLDER python bench/selection.py next|subset [REPEATS]      with krr on the PATH
 
-krr makes the kernel and chooses among a pool of rows; numpy fits and scores on the others.
+"next" chooses what to label next, and "subset" what to train on. krr prepares the features and chooses; numpy fits and scores.
 """
 
 import os
 import shlex
+import sys
 import tempfile
 from pathlib import Path
 
@@ -14,12 +15,24 @@ import numpy as np
 import pyarrow.parquet
 from harness import Bench
 from peers import Array
+from sklearn.metrics import euclidean_distances
 
-POOL, UNSEEN, SIZES, SPLITS, RANDOM_SETS, RIDGE = 1000, 1500, (10, 30, 100, 300), 5, 20, 1e-3
+POOL, UNSEEN, SIZES, RANDOM_SETS, RIDGE = 1000, 1500, (10, 30, 100, 300), 20, 1e-3
 
-# The arguments of ingest, with {0} for the folder of datasets, and the kernel.
+LABELLED, CHOSEN, LARGEST_POOL, TESTED = 1000, 500, 40_000, 5000
+
+# The arguments of ingest, with {0} for the folder of datasets.
+MNIST = "{0}/mnist/train-images-idx3-ubyte.gz --label-file {0}/mnist/train-labels-idx1-ubyte.gz"
+DATASETS = {
+    "MNIST": MNIST,
+    "Letters": "{0}/tabular/letter.csv.gz --label lettr",
+    "Adult": "{0}/tabular/adult.data.gz --label last",
+    "Housing": "{0}/tabular/housing.csv --target median_house_value",
+    "Diamonds": "{0}/tabular/diamonds.csv.gz --target price",
+}
+# For subsets, the kernel too.
 PROBLEMS = {
-    "MNIST, ten classes": ("{0}/mnist/train-images-idx3-ubyte.gz --label-file {0}/mnist/train-labels-idx1-ubyte.gz", "laplace"),
+    "MNIST, ten classes": (MNIST, "laplace"),
     "Housing": ("{0}/tabular/housing.csv --target median_house_value", "laplace"),
     "Housing, `rbf`": ("{0}/tabular/housing.csv --target median_house_value", "rbf"),
     "Abalone": ("{0}/tabular/abalone.data --target Rings", "laplace"),
@@ -53,16 +66,52 @@ def ratios(bench: Bench, source: str, kernel: str, seed: int) -> list[list[float
     return [[chosen(f"--samples {size} {flag}") / baseline[size] for size in SIZES] for flag in ("", "--ignore-labels")]
 
 
-def main() -> None:
+def subsets(bench: Bench, repeats: int) -> None:
     print("| Data | Labels |", *(f"P = {size} |" for size in SIZES))
     print("|---|---|" + "--:|" * len(SIZES))
+    for name, (arguments, kernel) in PROBLEMS.items():
+        source = arguments.format(shlex.quote(str(bench.data)))
+        splits = np.array([ratios(bench, source, kernel, seed) for seed in range(repeats)])
+        for labels, mean, worst in zip(("used", "ignored"), splits.mean(0), splits.max(0), strict=True):
+            print(f"| {name} | {labels} |", *(f"{m:.2f} ({w:.2f}) |" for m, w in zip(mean, worst, strict=True)), flush=True)
+
+
+def errors_after(bench: Bench, x: Array, y: Array, classes: bool, seed: int) -> list[float]:
+    """On one split: the error rate, or the RMSE, after adding 500 random rows, 1,000 random rows and 500 chosen ones."""
+    rng = np.random.default_rng(seed)
+    tested, labelled, pool, _ = np.split(rng.permutation(len(x)), np.cumsum([TESTED, LABELLED, LARGEST_POOL]))
+    answers = y.argmax(1) if y.shape[1] > 1 else y[:, 0]
+    np.savez(bench.scratch / "split.npz", x=x[labelled], y=answers[labelled], pool=x[pool])
+    flag = "--label-file" if classes else "--target-file"
+    ids = bench.process(f"krr select split.npz:x {flag} split.npz:y --pool split.npz:pool --samples {CHOSEN} --format csv", "id").answer
+    bandwidth = np.median(euclidean_distances(x[labelled]))
+
+    def error(added: list[int]) -> float:
+        rows = np.concatenate([labelled, pool[added]])
+        k, k_tested = (np.exp(-euclidean_distances(x[part], x[rows]) / bandwidth) for part in (rows, tested))
+        f = k_tested @ np.linalg.solve(k + RIDGE * np.eye(len(rows)), y[rows])
+        if not classes:
+            return float(np.sqrt(np.mean((f - y[tested]) ** 2)))
+        return float(np.mean((f.argmax(1) if y.shape[1] > 1 else np.sign(f[:, 0])) != answers[tested]))
+
+    return [error(list(range(CHOSEN))), error(list(range(2 * CHOSEN))), error([int(i) for i in ids])]
+
+
+def next_rows(bench: Bench, repeats: int) -> None:
+    print("| Data | 500 random | 1,000 random | 500 chosen |\n|---|--:|--:|--:|")
+    for name, arguments in DATASETS.items():
+        bench.process(f"krr ingest {arguments.format(shlex.quote(str(bench.data)))} --group none -o data.parquet")
+        table = pyarrow.parquet.read_table(bench.scratch / "data.parquet")  # type: ignore[no-untyped-call]
+        x, y = (np.stack(table[column].to_numpy()) for column in "xy")
+        classes = "--label" in arguments
+        errors = np.mean([errors_after(bench, x, y, classes, seed) for seed in range(repeats)], axis=0)
+        print(f"| {name} |", *(f"{error:.2%} |" if classes else f"{error:,.0f} |" for error in errors), flush=True)
+
+
+def main() -> None:
+    table, repeats = {"next": next_rows, "subset": subsets}[sys.argv[1]], int(sys.argv[2]) if len(sys.argv) > 2 else 5
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(os.environ["KRR_DATA"]).resolve(), Path(scratch))
-        for name, (arguments, kernel) in PROBLEMS.items():
-            source = arguments.format(shlex.quote(str(bench.data)))
-            splits = np.array([ratios(bench, source, kernel, seed) for seed in range(SPLITS)])
-            for labels, mean, worst in zip(("used", "ignored"), splits.mean(0), splits.max(0), strict=True):
-                print(f"| {name} | {labels} |", *(f"{m:.2f} ({w:.2f}) |" for m, w in zip(mean, worst, strict=True)), flush=True)
+        table(Bench(Path(os.environ["KRR_DATA"]).resolve(), Path(scratch)), repeats)
 
 
 if __name__ == "__main__":

@@ -19,19 +19,32 @@ import (
 // category is all zeros, and the warnings say so. Columns are matched by name, and the answers need not be there.
 func Apply(ctx context.Context, preparation schemas.Preparation, sources []Source, keep []string, each func(schemas.Dataset) error) (warnings []string, err error) {
 	ctx = job.OrBackground(ctx)
-	if err := preparation.Validate(); err != nil {
-		return nil, fmt.Errorf("the preparation: %w", err)
-	}
-	if len(sources) == 0 || slices.Contains(sources, nil) || each == nil {
-		return nil, errors.New("there must be sources to read, and a function to take their rows")
-	}
-	s, err := openStream(ctx, Split{Sources: sources})
+	s, preparation, err := openToApply(ctx, preparation, Split{Sources: sources}, each)
 	if err != nil {
 		return nil, err
 	}
-	if preparation, err = remainder(preparation, s.main.header); err != nil {
-		return nil, s.main.blame(err)
+	return s.applyToAll(ctx, preparation, keep, each)
+}
+
+// openToApply opens new rows, and returns what is left of the preparation to apply to them.
+func openToApply(ctx context.Context, preparation schemas.Preparation, split Split, each func(schemas.Dataset) error) (*stream, schemas.Preparation, error) {
+	if err := preparation.Validate(); err != nil {
+		return nil, preparation, fmt.Errorf("the preparation: %w", err)
 	}
+	if len(split.Sources) == 0 || slices.Contains(split.Sources, nil) || each == nil {
+		return nil, preparation, errors.New("there must be sources to read, and a function to take their rows")
+	}
+	s, err := openStream(ctx, split)
+	if err != nil {
+		return nil, preparation, err
+	}
+	if preparation, err = remainder(preparation, s.main.header); err != nil {
+		err = s.main.blame(err)
+	}
+	return s, preparation, err
+}
+
+func (s *stream) applyToAll(ctx context.Context, preparation schemas.Preparation, keep []string, each func(schemas.Dataset) error) ([]string, error) {
 	p, err := planOf(preparation, s.main.header, keep)
 	if err != nil {
 		return nil, s.main.blame(err)
@@ -39,6 +52,11 @@ func Apply(ctx context.Context, preparation schemas.Preparation, sources []Sourc
 	if err := s.bind(p, false); err != nil {
 		return nil, err
 	}
+	return s.apply(ctx, p, preparation, func(b rows) (rows, error) { return b, p.refuseInfinite(b) }, each)
+}
+
+// apply prepares the rows that pick takes from each batch.
+func (s *stream) apply(ctx context.Context, p *plan, preparation schemas.Preparation, pick func(rows) (rows, error), each func(schemas.Dataset) error) ([]string, error) {
 	blocks := blocksOf(preparation.Columns, p.with(feature))
 	most := max(1, batchNumbers/preparation.Width())
 	var filled int64
@@ -49,8 +67,14 @@ func Apply(ctx context.Context, preparation schemas.Preparation, sources []Sourc
 		} else if err != nil {
 			return nil, err
 		}
-		if err := p.refuseInfinite(b); err != nil {
+		if b, err = pick(b); err != nil {
 			return nil, err
+		} else if b.len() == 0 {
+			continue
+		}
+		ids := b.seq
+		if i := p.one(identity); i >= 0 && b.columns[i].Type == schemas.Int {
+			ids = b.columns[i].Ints
 		}
 		x, err := p.encode(ctx, pieces{b}, blocks)
 		if err != nil {
@@ -59,7 +83,7 @@ func Apply(ctx context.Context, preparation schemas.Preparation, sources []Sourc
 		filled += complete(x, blocks)
 		rescale(x, preparation.Scalings...)
 		// Text stays as it was written, since one batch cannot tell the type of a whole column.
-		if err := each(schemas.Dataset{Points: schemas.Points{ID: b.seq, Carried: p.carry(pieces{b}, nil)}, X: x}); err != nil {
+		if err := each(schemas.Dataset{Points: schemas.Points{ID: ids, Carried: p.carry(pieces{b}, nil)}, X: x}); err != nil {
 			return nil, err
 		}
 	}

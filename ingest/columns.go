@@ -3,7 +3,6 @@ package ingest
 import (
 	"strings"
 
-	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -56,7 +55,7 @@ func (p pieces) column(slot int) schemas.Column {
 	for i, b := range p {
 		parts[i] = b.columns[slot]
 	}
-	return Concat(parts)
+	return schemas.Concat(parts)
 }
 
 func (p pieces) seq() []int64 {
@@ -85,100 +84,4 @@ func (p pieces) joined() rows {
 		all.columns[slot] = p.column(slot)
 	}
 	return all
-}
-
-func hasValues(c schemas.Column) bool {
-	for i := range c.Len() {
-		if !c.IsNull(i) {
-			return true
-		}
-	}
-	return false
-}
-
-// commonType returns the narrowest type that holds the values of all the parts.
-func commonType(parts []schemas.Column) schemas.Type {
-	common, seen := parts[0].Type, false
-	for _, c := range parts {
-		switch {
-		case !hasValues(c):
-		case !seen || c.Type == common:
-			common, seen = c.Type, true
-		case c.Type >= schemas.Text || common >= schemas.Text:
-			common = schemas.Text
-		default:
-			common = schemas.Float
-		}
-	}
-	return common
-}
-
-// Concat joins the parts of a column end to end, in the narrowest type that
-// holds them all. Short lists are filled with zeros.
-func Concat(parts []schemas.Column) schemas.Column {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	n, width := 0, 0
-	for _, c := range parts {
-		n, width = n+c.Len(), max(width, c.Lists.Cols)
-	}
-	out := blank(parts[0].Name, commonType(parts), n, width)
-	at := 0
-	for _, c := range parts {
-		if c.Type == out.Type && c.Null == nil && c.Type != schemas.List && c.Len() > 0 {
-			copyTo(out.Slice(at, n), c)
-		} else {
-			convertTo(&out, at, c)
-		}
-		at += c.Len()
-	}
-	return out
-}
-
-func blank(name string, t schemas.Type, n, width int) schemas.Column {
-	switch t {
-	case schemas.Float:
-		return schemas.Floats(name, make([]float64, n))
-	case schemas.Int:
-		return schemas.Ints(name, make([]int64, n))
-	case schemas.Bool:
-		return schemas.Bools(name, make([]bool, n))
-	case schemas.Text:
-		return schemas.Texts(name, make([]string, n))
-	}
-	return schemas.Lists(name, dense.New(n, width))
-}
-
-func copyTo(dst, src schemas.Column) {
-	copy(dst.Floats, src.Floats)
-	copy(dst.Ints, src.Ints)
-	copy(dst.Bools, src.Bools)
-	copy(dst.Texts, src.Texts)
-}
-
-// convertTo writes c into out from row at, one value at a time.
-func convertTo(out *schemas.Column, at int, c schemas.Column) {
-	if out.Type == schemas.Float {
-		values, _ := c.Numbers()
-		copy(out.Floats[at:], values)
-		return
-	}
-	for i := range c.Len() {
-		switch {
-		case c.IsNull(i):
-			if out.Null == nil {
-				out.Null = make([]bool, out.Len())
-			}
-			out.Null[at+i] = true
-		case out.Type == schemas.Int:
-			out.Ints[at+i] = c.Ints[i]
-		case out.Type == schemas.Bool:
-			out.Bools[at+i] = c.Bools[i]
-		case out.Type == schemas.Text:
-			out.Texts[at+i] = c.Text(i)
-		default:
-			copy(out.Lists.Row(at+i), c.Lists.Row(i))
-		}
-	}
 }

@@ -9,7 +9,7 @@ import (
 
 // conform checks a column against its role and the batches before it, which had done rows.
 func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
-	if c.Type == schemas.List && s.role > target && s.role != kept && hasValues(c) {
+	if c.Type == schemas.List && s.role > target && s.role != kept && c.HasValues() {
 		if c.Lists.Cols != 1 {
 			return c, fmt.Errorf("%s has %d numbers on a row, where one is needed; for several outputs use `Target` or `Train.Targets`", s.title(), c.Lists.Cols)
 		}
@@ -19,7 +19,7 @@ func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 		values, err := numbersOf(s, c, func(row int) int64 { return done + int64(row) }, "a weight is a number, zero or more")
 		return schemas.Floats(c.Name, values), err
 	}
-	if s.role == label || s.role >= group && c.Type != schemas.List || s.categorical && c.Type != schemas.List || !hasValues(c) {
+	if s.role == label || s.role >= group && c.Type != schemas.List || s.categorical && c.Type != schemas.List || !c.HasValues() {
 		return c, nil
 	}
 	if c.Type == schemas.Text && s.role == feature && (!s.typed || s.bits) {

@@ -18,6 +18,8 @@ import (
 type gatherer struct {
 	*plan
 	train, test, unlabelled *sample
+	pool                    *sample // of the rows set aside, as many as were unanswered
+	unanswered              int64
 	wanted                  map[string]bool // the classes to keep, or nil for all
 	met                     map[string]bool // the classes met, as far as a message or a check needs them
 	rows                    int64           // rows looked at
@@ -32,7 +34,7 @@ type gatherer struct {
 
 func newGatherer(p *plan) *gatherer {
 	g := &gatherer{plan: p, met: map[string]bool{}, lacking: make([]int64, len(p.slots)), train: newSample(p.Options, p.Head, p.Subsample, 0),
-		test: newSample(p.Options, 0, p.TestSubsample, 1), unlabelled: newSample(p.Options, 0, p.TestSubsample, 2)}
+		test: newSample(p.Options, 0, p.TestSubsample, 1), unlabelled: newSample(p.Options, 0, p.TestSubsample, 2), pool: newSample(p.Options, 0, p.PoolSample, 3)}
 	g.mixed = !p.testApart && p.one(trainWeight) >= 0 && p.one(testWeight) >= 0
 	if len(p.Classes) > 0 {
 		g.wanted = categorySet(p.Classes)
@@ -74,12 +76,12 @@ func (g *gatherer) readTraining(ctx context.Context, s *stream) error {
 	})
 }
 
-// readTest gathers the test rows, numbering them from after the training rows.
-func (g *gatherer) readTest(ctx context.Context, s *stream, after int64) error {
+// readApart gathers the test rows or the pool, numbering them from after so many.
+func (g *gatherer) readApart(ctx context.Context, s *stream, into *sample, after int64) error {
 	if err := s.bind(g.plan, false); err != nil {
 		return err
 	}
-	return g.drain(ctx, s, g.test, func() (rows, error) {
+	return g.drain(ctx, s, into, func() (rows, error) {
 		b, err := s.next(ctx, g.plan, math.MaxInt)
 		for i := range b.seq {
 			b.seq[i] += after
@@ -104,7 +106,7 @@ func (g *gatherer) drain(ctx context.Context, s *stream, into *sample, next func
 			if err := job.Progress(ctx, "reading", float64(read)/float64(total)); err != nil {
 				return err
 			}
-			if into.size == 0 && g.wanted == nil && !g.Unique && !g.mixed {
+			if into.size == 0 && g.wanted == nil && !g.Unique && !g.mixed && g.unanswered == 0 && (g.PoolSample == 0 || g.rows > 0) {
 				coming = total - read
 			}
 		}
@@ -114,7 +116,7 @@ func (g *gatherer) drain(ctx context.Context, s *stream, into *sample, next func
 		if err := g.admit(ctx, b, int(coming)); err != nil {
 			return err
 		}
-		for _, sample := range []*sample{g.train, g.test, g.unlabelled} {
+		for _, sample := range []*sample{g.train, g.test, g.unlabelled, g.pool} {
 			if sample.crowded() {
 				sample.thin()
 			}
@@ -130,11 +132,11 @@ func (g *gatherer) enough(into *sample) bool {
 
 // admit asks for memory each time that the rows held and coming have grown by a tenth. b is the batch in hand.
 func (g *gatherer) admit(ctx context.Context, b rows, coming int) error {
-	width, n := 0, g.train.held+g.test.held+g.unlabelled.held+coming
+	width, n := 0, g.train.held+g.test.held+g.unlabelled.held+g.pool.held+coming
 	for _, s := range g.slots {
 		width += s.width
 	}
-	bytes := max(g.train.bytes+g.test.bytes+g.unlabelled.bytes, job.Doubles(n, width), job.Doubles(b.len(), width)/2)
+	bytes := max(g.train.bytes+g.test.bytes+g.unlabelled.bytes+g.pool.bytes, job.Doubles(n, width), job.Doubles(b.len(), width)/2)
 	if bytes < 1.1*g.admitted+1<<20 {
 		return nil
 	}
@@ -157,7 +159,7 @@ func (g *gatherer) offer(b rows, into *sample) error {
 	}
 	flaws, classes, keys := g.flaws(b), g.one(label), g.sampleKeys(b)
 	trainWeights, testWeights := g.weights(b, trainWeight), g.weights(b, testWeight)
-	picks := map[*sample]*[]int{g.train: {}, g.test: {}, g.unlabelled: {}}
+	picks := map[*sample]*[]int{g.train: {}, g.test: {}, g.unlabelled: {}, g.pool: {}}
 	usual, plain := picks[into], len(flaws) == 0 && classes < 0 && trainWeights == nil
 	for row := 0; row < b.len() && !g.enough(into); row++ {
 		g.rows++
@@ -175,7 +177,11 @@ func (g *gatherer) offer(b rows, into *sample) error {
 		to, untrained := into, into == g.train && trainWeights != nil && trainWeights[row] == 0
 		f, flawed := flaws[row]
 		switch {
-		case flawed && g.isAnswer(f.slot) && math.IsNaN(f.value) && (b.testSource || untrained && g.ownY):
+		case flawed && g.lacksAnswer(f) && g.PoolSample > 0 && into != g.test:
+			if to, g.unanswered = g.pool, g.unanswered+1; g.train.held >= fewLabelled {
+				continue
+			}
+		case flawed && g.lacksAnswer(f) && (b.testSource || untrained && g.ownY):
 			if to = g.unlabelled; g.partial == "" {
 				g.partial = fmt.Sprintf("%s: row %d: %s", b.source, b.seq[row]-b.start+1, g.slots[f.slot].title())
 			}

@@ -30,12 +30,16 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 	if err != nil {
 		return schemas.Dataset{}, err
 	}
+	pool, err := openPool(ctx, inputs.Pool, train.main.header, &options)
+	if err != nil {
+		return schemas.Dataset{}, err
+	}
 	p, err := newPlan(train, len(inputs.Test.Sources) > 0, options)
 	if err != nil {
 		return schemas.Dataset{}, err
 	}
 	g := newGatherer(p)
-	b, err := g.gather(ctx, train, inputs.Test)
+	b, err := g.gather(ctx, train, pool, inputs.Test)
 	if err != nil {
 		return schemas.Dataset{}, err
 	}
@@ -56,7 +60,7 @@ func Dataset(ctx context.Context, inputs Inputs, options Options) (schemas.Datas
 // Validate returns an error if the inputs cannot make a dataset, whatever they hold.
 func (in Inputs) Validate() error {
 	switch {
-	case len(in.Train.Sources) == 0 && in.Train.Labels == nil && in.Train.Targets == nil, slices.Contains(slices.Concat(in.Train.Sources, in.Test.Sources), nil):
+	case len(in.Train.Sources) == 0 && in.Train.Labels == nil && in.Train.Targets == nil, slices.Contains(slices.Concat(in.Train.Sources, in.Test.Sources, in.Pool), nil):
 		return errors.New("there is no source to read")
 	case len(in.Test.Sources) == 0 && (in.Test.Labels != nil || in.Test.Targets != nil):
 		return errors.New("there are test answers but no test rows; give those with `Test`")
@@ -77,7 +81,7 @@ func (in Inputs) name() string {
 }
 
 // gather reads the training rows and then the test rows.
-func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*builder, error) {
+func (g *gatherer) gather(ctx context.Context, train, pool *stream, test Split) (*builder, error) {
 	b := &builder{plan: g.plan, testFrom: -1}
 	if err := train.bind(g.plan, true); err != nil {
 		return nil, err
@@ -99,7 +103,7 @@ func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*buil
 			return nil, err
 		}
 		b.testFrom = count
-		if err := g.readTest(ctx, s, count); err != nil {
+		if err := g.readApart(ctx, s, g.test, count); err != nil {
 			return nil, err
 		}
 		if g.test.offered > 0 { // unlabelled rows are numbered after the others
@@ -113,6 +117,9 @@ func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*buil
 		if _, b.numbered = schemas.OriginFrom(g.header.Metadata); b.testFrom >= 0 {
 			b.numbered = 0
 		}
+	}
+	if err := g.settlePool(ctx, pool); err != nil {
+		return nil, err
 	}
 	if err := g.checkClassesMet(); err != nil {
 		return nil, train.main.blame(err)
@@ -133,7 +140,7 @@ func (g *gatherer) gather(ctx context.Context, train *stream, test Split) (*buil
 	case g.test.held == 0:
 		b.testFrom = -1
 	}
-	b.pieces, b.unlabelled = slices.Concat(g.train.pieces, g.test.pieces), g.unlabelled.pieces
+	b.pieces, b.unlabelled, b.pool = slices.Concat(g.train.pieces, g.test.pieces), g.unlabelled.pieces, g.pool.pieces
 	b.seq = b.pieces.seq()
 	return b, nil
 }

@@ -30,7 +30,7 @@ func (p *plan) flaws(b rows) map[int]flaw {
 			switch f, ok := flaws[row]; {
 			case math.IsNaN(v) && p.tolerates(s, b, i, row):
 				p.incomplete = true
-			case !ok || b.testSource && math.IsNaN(f.value) && p.isAnswer(f.slot) && !p.isAnswer(i): // an unlabelled row must be sound otherwise
+			case !ok || p.lacksAnswer(f) && (b.testSource && !p.isAnswer(i) || p.PoolSample > 0 && s.role == feature): // an unlabelled row must be sound otherwise
 				flaws[row] = flaw{i, v}
 			}
 		}
@@ -70,6 +70,8 @@ func (p *plan) failed(s *slot, c schemas.Column, row int) bool {
 func (p *plan) isAnswer(slot int) bool {
 	return p.slots[slot].role == target || p.slots[slot].role == label
 }
+
+func (p *plan) lacksAnswer(f flaw) bool { return p.isAnswer(f.slot) && math.IsNaN(f.value) }
 
 // refuseInfinite returns an error for the first of some new rows that has an infinite feature.
 func (p *plan) refuseInfinite(b rows) error {

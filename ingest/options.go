@@ -12,6 +12,8 @@ import (
 // Inputs are the rows to train on and, optionally, rows that are only tested.
 type Inputs struct {
 	Train, Test Split
+	// Pool holds the rows to choose from for labelling, if they are kept apart. See [Options.PoolSample].
+	Pool []Source
 }
 
 // Split is the sources of one set of rows.
@@ -63,7 +65,10 @@ type Options struct {
 	// MaxRows is about the most training rows, and the most test rows, that are kept where none of
 	// the three above says how many. Of more, whole groups are drawn at random. 0 keeps all.
 	MaxRows int
-	Seed    uint64
+	// PoolSample, if positive, sets aside for [ApplyToPool] the training rows that lack an answer. Beside fewer than 200 labelled
+	// rows, so many random rows of the pool help to fit the preparation, and are the dataset's Unlabelled. Beside none, they are the dataset.
+	PoolSample int
+	Seed       uint64
 }
 
 // GroupNone is the Group of rows that are all independent.
@@ -99,8 +104,8 @@ const (
 // Validate returns the first option that is wrong whatever the data.
 func (o Options) Validate() error {
 	switch {
-	case o.Head < 0 || o.Subsample < 0 || o.TestSubsample < 0 || o.MaxRows < 0:
-		return errors.New("`Head`, `Subsample`, `TestSubsample` and `MaxRows` count rows, so they cannot be negative")
+	case o.Head < 0 || o.Subsample < 0 || o.TestSubsample < 0 || o.MaxRows < 0 || o.PoolSample < 0:
+		return errors.New("`Head`, `Subsample`, `TestSubsample`, `MaxRows` and `PoolSample` count rows, so they cannot be negative")
 	case o.Head > 0 && o.Subsample > 0:
 		return errors.New("`Head` takes the first rows and `Subsample` random ones; give one of them")
 	case !slices.Contains([]Missing{"", MissingFill, MissingDrop, MissingMean, MissingError}, o.Missing):

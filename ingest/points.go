@@ -14,7 +14,7 @@ import (
 type builder struct {
 	*plan
 	pieces                        pieces // training rows, then test rows
-	unlabelled                    pieces
+	unlabelled, pool              pieces
 	blocks                        []block // the features
 	numbered                      int64
 	missingCategories, oddColumns int
@@ -37,7 +37,11 @@ func (b *builder) dataset(ctx context.Context) (d schemas.Dataset, err error) {
 	if err != nil {
 		return d, err
 	}
-	if err := b.features(ctx, &d); err != nil {
+	features := b.features
+	if len(b.pool) > 0 {
+		features = b.featuresWithPool
+	}
+	if err := features(ctx, &d); err != nil {
 		return d, err
 	}
 	var coding schemas.Preparation

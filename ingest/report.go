@@ -23,6 +23,9 @@ func (g *gatherer) reportRows() {
 	if g.otherClass > 0 {
 		said += fmt.Sprintf(", %s of other classes", humanize.Comma(g.otherClass))
 	}
+	if g.unanswered > 0 {
+		said += fmt.Sprintf(", %s without an answer", humanize.Comma(g.unanswered))
+	}
 	dropped, worst := g.dropped()
 	if dropped > 0 {
 		said += fmt.Sprintf(", %s dropped for missing values", humanize.Comma(dropped))

@@ -17,7 +17,7 @@ func Retyped(c schemas.Column) schemas.Column {
 	if values, ok := parseAll(c, func(s string) (int64, bool) {
 		v, err := strconv.ParseInt(s, 10, 64)
 		return v, err == nil && !zeroPadded(s)
-	}); ok && hasValues(c) {
+	}); ok && c.HasValues() {
 		return schemas.Column{Name: c.Name, Type: schemas.Int, Ints: values, Null: c.Null}
 	}
 	if values, ok := parseAll(c, func(s string) (float64, bool) {

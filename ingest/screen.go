@@ -71,7 +71,7 @@ func (p *plan) screen(first []rows) error {
 			parts = append(parts, b.columns[i].Slice(0, min(left, b.len())))
 			left -= min(left, b.len())
 		}
-		c := Concat(parts)
+		c := schemas.Concat(parts)
 		if s.role == identifier {
 			if !identifies(s.Name, c) {
 				s.role = unused

@@ -16,3 +16,9 @@ type TraceRow struct {
 type SelectedRow struct {
 	ID int64 `krr:"id"`
 }
+
+// RankedRow is a row of a pool to have labelled. The best has rank 1.
+type RankedRow struct {
+	ID   int64 `krr:"id"`
+	Rank int   `krr:"rank"`
+}

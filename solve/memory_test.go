@@ -2,6 +2,7 @@ package solve_test
 
 import (
 	"context"
+	"math"
 	"runtime"
 	"runtime/metrics"
 	"slices"
@@ -60,6 +61,15 @@ func TestEstimatesHoldTheMemoryTaken(t *testing.T) {
 	run := func(data schemas.Dataset, o solve.RunOptions) func(context.Context) error {
 		return func(ctx context.Context) error { return errorOf(solve.Run(ctx, data, kernels.Options{}, o)) }
 	}
+	classes := schemas.NewDataset(data.X, data.Y.Clone())
+	for i, y := range classes.Y.Data {
+		classes.Y.Data[i] = math.Copysign(1, y)
+	}
+	fromPool := func(data schemas.Dataset) func(context.Context) error {
+		return func(ctx context.Context) error {
+			return errorOf(solve.FromData(data, kernels.Options{}).Select(ctx, poolOf(noisySine(2000, 8).X), solve.SelectOptions{Samples: 5 + 195*data.Y.Cols}))
+		}
+	}
 	by := func(what string, top int) func(context.Context) error {
 		return func(ctx context.Context) error {
 			return errorOf(solve.Breakdown(ctx, spectrum, solve.BreakdownOptions{By: what, Top: top}))
@@ -106,6 +116,8 @@ func TestEstimatesHoldTheMemoryTaken(t *testing.T) {
 		"select": {matrix, func(ctx context.Context) error {
 			return errorOf(solve.Select(ctx, gram, solve.SelectOptions{Samples: 5}))
 		}},
+		"select by margin": {0, fromPool(classes)}, "select by variance": {0, fromPool(data)},
+		"select without labels": {0, fromPool(schemas.NewDataset(data.X, schemas.Matrix{}))},
 		"crossover": {matrix, func(ctx context.Context) error {
 			return errorOf(solve.Crossover(ctx, gram, solve.CrossoverOptions{Samples: []int{200}, Ridges: []float64{0.1}, Trials: new(2)}))
 		}},

@@ -35,11 +35,14 @@ func stagesOn(ctx context.Context, data schemas.Dataset, gram schemas.Gram, spec
 	var kernel kernels.Options
 	plan, by := solve.PlanOptions{Errors: []float64{1}}, solve.BreakdownOptions{By: "point"}
 	return map[string]func() error{
-		"Gram":               func() error { return errorOf(kernels.Gram(ctx, data, kernel)) },
-		"Resolve":            func() error { return errorOf(kernels.Resolve(ctx, data, kernel)) },
-		"Run":                func() error { return errorOf(solve.Run(ctx, data, kernel, solve.RunOptions{})) },
-		"Fit":                func() error { return errorOf(solve.Fit(ctx, data, kernel, solve.FitOptions{})) },
-		"Problem.Plan":       func() error { return errorOf(solve.FromData(data, kernel).Plan(ctx, plan)) },
+		"Gram":         func() error { return errorOf(kernels.Gram(ctx, data, kernel)) },
+		"Resolve":      func() error { return errorOf(kernels.Resolve(ctx, data, kernel)) },
+		"Run":          func() error { return errorOf(solve.Run(ctx, data, kernel, solve.RunOptions{})) },
+		"Fit":          func() error { return errorOf(solve.Fit(ctx, data, kernel, solve.FitOptions{})) },
+		"Problem.Plan": func() error { return errorOf(solve.FromData(data, kernel).Plan(ctx, plan)) },
+		"Problem.Select": func() error {
+			return errorOf(solve.FromData(data, kernel).Select(ctx, nil, solve.SelectOptions{Samples: 1, IgnoreLabels: true}))
+		},
 		"Problem.Breakdown":  func() error { return errorOf(solve.FromGram(gram).Breakdown(ctx, by)) },
 		"CrossoverOfDataset": func() error { return errorOf(solve.CrossoverOfDataset(ctx, data, kernel, solve.CrossoverOptions{})) },
 		"SimulateNetwork": func() error {

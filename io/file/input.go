@@ -101,6 +101,11 @@ func (in *Input) rest() (*io.SectionReader, error) {
 			return io.NewSectionReader(f, offset, info.Size()-offset), nil
 		}
 	}
+	if r, ok := in.source.(*io.SectionReader); ok {
+		offset, _ := r.Seek(0, io.SeekCurrent)
+		offset -= int64(in.Buffered())
+		return io.NewSectionReader(r, offset, r.Size()-offset), nil
+	}
 	head, err := in.Peek(bufferSize)
 	switch {
 	case errors.Is(err, io.EOF):

@@ -187,7 +187,7 @@ func (e *endless) Read(p []byte) (n int, _ error) {
 
 func TestEndlessInput(t *testing.T) {
 	read := func(start string, rest *endless) error {
-		s := from(file.Wrap("f", io.MultiReader(strings.NewReader(start), rest)), Options{})
+		s := From(file.Wrap("f", io.MultiReader(strings.NewReader(start), rest)), Options{})
 		_, err := ingest.Dataset(t.Context(), ingest.Of(s), ingest.Options{Head: 500})
 		return err
 	}
@@ -206,7 +206,7 @@ func TestHeadStopsShortOfAFault(t *testing.T) {
 
 func TestFilesWithNoHeaderAreMatchedByPosition(t *testing.T) {
 	read := func(second string) (schemas.Dataset, error) {
-		in := ingest.Of(from(input("a,b\n1,5\n"), Options{}), from(input(second), Options{}))
+		in := ingest.Of(From(input("a,b\n1,5\n"), Options{}), From(input(second), Options{}))
 		return ingest.Dataset(t.Context(), in, ingest.Options{Scale: ingest.ScaleNone})
 	}
 	for _, second := range []string{"2,7\n", "B,A\n7,2\n"} {

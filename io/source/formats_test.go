@@ -134,8 +134,8 @@ func TestLIBSVM(t *testing.T) {
 	same(t, "x from index 0", d.X, [][]float64{{0, 2}, {7, 0}})
 	same(t, "targets", d.Y.Data, []float64{-1, 1})
 
-	in := ingest.Of(from(input("1 1:5\n-1 2:6\n"), Options{}))
-	in.Test.Sources = []ingest.Source{from(input("1 3:7\n"), Options{})}
+	in := ingest.Of(From(input("1 1:5\n-1 2:6\n"), Options{}))
+	in.Test.Sources = []ingest.Source{From(input("1 3:7\n"), Options{})}
 	if d, err := ingest.Dataset(t.Context(), in, ingest.Options{}); err != nil {
 		t.Error(err)
 	} else {

@@ -140,7 +140,7 @@ func checker(prefix string) func(t *testing.T, data []byte, flags uint8) {
 			buffer.Reset(bytes.NewReader(data))
 			return &file.Input{Name: "f", Reader: buffer}
 		}
-		s := from(rewound(), Options{SkipRows: int(flags / 224)})
+		s := From(rewound(), Options{SkipRows: int(flags / 224)})
 		defer s.Close()
 		if d, err := ingest.Dataset(ctx, ingest.Of(s), options[int(flags)%len(options)]); err == nil && d.Validate() != nil {
 			t.Errorf("%q: %v", data, d.Validate())

@@ -25,7 +25,7 @@ func input[T string | []byte](data T) *file.Input {
 
 // load ingests a file's contents, unscaled unless the options say otherwise.
 func load[T string | []byte](ctx context.Context, data T, reading Options, o ingest.Options) (schemas.Dataset, error) {
-	s := from(input(data), reading)
+	s := From(input(data), reading)
 	defer s.Close()
 	if o.Scale == "" {
 		o.Scale = ingest.ScaleNone
@@ -68,7 +68,7 @@ func fails(t *testing.T, err error, want string) {
 
 // columns returns all of a file as its source yields it, each column in the same use, and the source's notes.
 func columns[T string | []byte](ctx context.Context, data T, o Options, use ingest.Use) (all []schemas.Column, notes []string, err error) {
-	s := from(input(data), o)
+	s := From(input(data), o)
 	defer s.Close()
 	header, err := s.Header(ctx)
 	parts := make([][]schemas.Column, len(header.Fields))
@@ -85,7 +85,7 @@ func columns[T string | []byte](ctx context.Context, data T, o Options, use inge
 		return nil, nil, err
 	}
 	for _, p := range parts {
-		all = append(all, ingest.Concat(p))
+		all = append(all, schemas.Concat(p))
 	}
 	return all, notes, nil
 }

@@ -70,8 +70,8 @@ var npzMember = regexp.MustCompile(`^(.*\.npz):([^/\\]+)$`)
 // data.npz:x_test is one array of an npz file. Close the source after use.
 func Open(path string, options Options) *Source { return &Source{path: path, options: options} }
 
-// from returns a source that reads an input. Closing it leaves the input open.
-func from(in *file.Input, options Options) *Source {
+// From returns a source that reads an input. Closing it leaves the input open.
+func From(in *file.Input, options Options) *Source {
 	return &Source{path: in.Name, in: in, options: options}
 }
 

@@ -34,7 +34,7 @@ func readTable(ctx context.Context, in *file.Input, o Options) (schemas.Table, e
 	if parquet.Is(in) {
 		return parquet.Read(ctx, in)
 	}
-	s := from(in, o)
+	s := From(in, o)
 	defer s.Close()
 	table, err := s.readAll(ctx)
 	if err != nil && textOption.MatchString(err.Error()) {
@@ -123,7 +123,7 @@ func join(name string, parts []schemas.Column, f ingest.Field) (schemas.Column, 
 		width = max(width, part.Lists.Cols)
 	}
 	if len(parts) > 0 {
-		c = ingest.Concat(parts)
+		c = schemas.Concat(parts)
 	}
 	if c.Name = name; !f.Untyped {
 		return c, nil

@@ -16,7 +16,9 @@ const mostUncovered = 0.3
 const leastError, errorOfUncovered = 0.04, 0.5
 
 // Blind reports whether the points' test measure was matched to rows that it cannot stand for.
-func Blind(points schemas.Points) bool { return points.Uncovered != nil && *points.Uncovered > mostUncovered }
+func Blind(points schemas.Points) bool {
+	return points.Uncovered != nil && *points.Uncovered > mostUncovered
+}
 
 // Source returns a source of curves on the points that allows for the matching, if their test measure came from one.
 func Source(source forecast.Source, points schemas.Points, m metric.Metric) forecast.Source {

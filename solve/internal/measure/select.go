@@ -18,6 +18,25 @@ const (
 	worthARound = 0.005
 )
 
+// fill is forward selection: it adds the point that most lowers the loss until there are so many.
+func (s *posterior) fill(ctx context.Context, samples int) error {
+	for len(s.chosen) < samples {
+		if err := job.Progress(ctx, "choosing rows", float64(len(s.chosen))/float64(samples)); err != nil {
+			return err
+		}
+		s.add(floats.MaxIdx(s.openGains()))
+	}
+	return nil
+}
+
+func (s *posterior) chosenRows() []int {
+	rows := make([]int, len(s.chosen))
+	for i, j := range s.chosen {
+		rows[i] = s.rows[j]
+	}
+	return rows
+}
+
 // Select returns the rows, in order, of a set of trainable points on which one
 // fit has a low error under g's test measure. Without targets it lowers the
 // posterior variance instead: that error's mean over targets drawn from the kernel.
@@ -35,11 +54,8 @@ func Select(ctx context.Context, g schemas.Gram, samples int, ridge float64, sta
 	for _, row := range start {
 		s.add(slices.Index(p.rows, row))
 	}
-	for len(s.chosen) < samples {
-		if err := job.Progress(ctx, "choosing rows", float64(len(s.chosen))/float64(samples)); err != nil {
-			return nil, err
-		}
-		s.add(floats.MaxIdx(s.openGains()))
+	if err := s.fill(ctx, samples); err != nil {
+		return nil, err
 	}
 	for round := range maxRounds {
 		before := s.loss()
@@ -54,10 +70,7 @@ func Select(ctx context.Context, g schemas.Gram, samples int, ridge float64, sta
 			break
 		}
 	}
-	rows := make([]int, samples)
-	for i, j := range s.chosen {
-		rows[i] = p.rows[j]
-	}
+	rows := s.chosenRows()
 	slices.Sort(rows)
 	return rows, job.Progress(ctx, "exchanging rows", 1)
 }
@@ -78,4 +91,20 @@ func (s *posterior) openGains() []float64 {
 		gains[j] = math.Inf(-1)
 	}
 	return gains
+}
+
+// Ranked returns the rows of Select, in the order in which forward selection takes them when it has no others.
+func Ranked(ctx context.Context, g schemas.Gram, samples int, ridge float64) ([]int, error) {
+	rows, err := Select(ctx, g, samples, ridge, nil)
+	if err != nil {
+		return nil, err
+	}
+	g.TestWeight, g.TrainWeight = g.TestMeasure(), make([]float64, g.Len())
+	for _, row := range rows {
+		g.TrainWeight[row] = 1
+	}
+	p := newPool(g)
+	s := newPosterior(p, max(ridge, leastRidge(p, g.Single)), samples)
+	err = s.fill(ctx, samples)
+	return s.chosenRows(), err
 }

@@ -14,6 +14,7 @@ import (
 var mainFlags = map[string]string{
 	"run":    "label target group test metric kernel ridge samples by output",
 	"plan":   "score error label target group test metric kernel ridge output",
+	"select": "samples pool label target keep kernel ridge ignore-labels output",
 	"fit":    "label target features drop kernel bandwidth ridge output",
 	"ingest": "label target features drop keep group test missing subsample output",
 }

@@ -68,6 +68,9 @@ type ingestFlags struct {
 	// What a command may set before it reads: see the options of the same names.
 	maxRows    int
 	noFeatures bool
+	poolSample int
+	poolFiles  []string
+	pipes      pipes
 }
 
 func (f *ingestFlags) options(seed uint64) ingest.Options {
@@ -76,7 +79,7 @@ func (f *ingestFlags) options(seed uint64) ingest.Options {
 		Features: f.Features, Drop: f.Drop, Keep: f.Keep, Categorical: f.Categorical,
 		TrainWeight: f.TrainWeight, TestWeight: f.TestWeight, Missing: ingest.Missing(f.Missing), Scale: ingest.Scale(f.Scale),
 		Unique: f.Unique, Head: int(f.Head), Subsample: int(f.Subsample), TestSubsample: int(f.TestSubsample), Seed: seed,
-		Group: f.Group, MaxRows: f.maxRows, NoFeatures: f.noFeatures,
+		Group: f.Group, MaxRows: f.maxRows, NoFeatures: f.noFeatures, PoolSample: f.poolSample,
 	}
 }
 
@@ -92,10 +95,8 @@ func (f *ingestFlags) dataset(s *shell) (schemas.Dataset, error) {
 	case len(files) == 0:
 		files = []string{"-"}
 	}
-	var inputs ingest.Inputs
-	o := opener{options: f.Text.options()}
+	inputs, o := f.open(files)
 	defer o.close()
-	inputs.Train, inputs.Test = o.split(files, f.LabelFile, f.TargetFile), o.split(f.Test, f.TestLabelFile, f.TestTargetFile)
 	if o.err != nil {
 		return schemas.Dataset{}, o.err
 	}
@@ -109,41 +110,56 @@ func (f *ingestFlags) dataset(s *shell) (schemas.Dataset, error) {
 	return dataset, err
 }
 
+// open returns the inputs, unread, and their opener.
+func (f *ingestFlags) open(files []string) (inputs ingest.Inputs, o *opener) {
+	o = &opener{options: f.Text.options(), pipes: f.pipes}
+	inputs.Train, inputs.Test = o.split(files, f.LabelFile, f.TargetFile), o.split(f.Test, f.TestLabelFile, f.TestTargetFile)
+	inputs.Pool = o.split(f.poolFiles, "", "").Sources
+	return inputs, o
+}
+
 // record names the files in the step, without their folders, so that the bytes do not depend on where they lie.
 func (f *ingestFlags) record(step *schemas.Step) {
-	names := func(paths ...string) string {
-		switch {
-		case len(paths) == 0 || paths[0] == "":
-			return ""
-		case len(paths) == 1:
-			return filepath.Base(paths[0])
-		}
-		return fmt.Sprintf("%s and %d more", filepath.Base(paths[0]), len(paths)-1)
-	}
-	for flag, name := range map[string]string{"label-file": names(f.LabelFile), "target-file": names(f.TargetFile),
-		"test": names(f.Test...), "test-label-file": names(f.TestLabelFile), "test-target-file": names(f.TestTargetFile)} {
+	for flag, name := range map[string]string{"label-file": fileNames(f.LabelFile), "target-file": fileNames(f.TargetFile),
+		"test": fileNames(f.Test...), "test-label-file": fileNames(f.TestLabelFile), "test-target-file": fileNames(f.TestTargetFile)} {
 		if name != "" {
 			step.Set(flag, name)
 		}
 	}
-	if name := names(f.Files...); name != "" && name != "-" {
+	if name := fileNames(f.Files...); name != "" && name != "-" {
 		step.Summary = name + ": " + step.Summary
 	}
 	f.Text.record(step)
 }
 
+func fileNames(paths ...string) string {
+	switch {
+	case len(paths) == 0 || paths[0] == "":
+		return ""
+	case len(paths) == 1:
+		return filepath.Base(paths[0])
+	}
+	return fmt.Sprintf("%s and %d more", filepath.Base(paths[0]), len(paths)-1)
+}
+
 // opener makes sources, and keeps them for closing with the first error.
 type opener struct {
 	options source.Options
+	pipes   pipes
 	sources []*source.Source
 	err     error
 }
 
 func (o *opener) split(paths []string, labels, targets string) (split ingest.Split) {
-	sources, err := source.OpenAll(paths, o.options)
-	o.sources, o.err = append(o.sources, sources...), cmp.Or(o.err, err)
-	for _, s := range sources {
-		split.Sources = append(split.Sources, s)
+	for _, path := range paths {
+		sources, err := source.OpenAll([]string{path}, o.options)
+		if in := o.pipes.open(path); in != nil {
+			sources = []*source.Source{source.From(in, o.options)}
+		}
+		o.sources, o.err = append(o.sources, sources...), cmp.Or(o.err, err)
+		for _, s := range sources {
+			split.Sources = append(split.Sources, s)
+		}
 	}
 	split.Labels, split.Targets = o.one(labels), o.one(targets)
 	return split
@@ -154,6 +170,9 @@ func (o *opener) one(path string) ingest.Source {
 		return nil
 	}
 	s := source.Open(path, o.options)
+	if in := o.pipes.open(path); in != nil {
+		s = source.From(in, o.options)
+	}
 	o.sources = append(o.sources, s)
 	return s
 }
