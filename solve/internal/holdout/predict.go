@@ -2,6 +2,10 @@ package holdout
 
 import (
 	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
@@ -30,8 +34,7 @@ func (s *shuffle) finish(ctx context.Context, setting int, g *inverse) (err erro
 		return err
 	}
 	if g.size == s.Y.Rows { // every point has its residual, so there is no product to take
-		s.handOn(fit, dense.New(s.Y.Cols, s.Y.Rows))
-		return nil
+		return s.handOn(ctx, fit, dense.New(s.Y.Cols, s.Y.Rows))
 	}
 	if s.waiting = append(s.waiting, fit); len(s.waiting) < settingsAtOnce(s.Y.Cols) {
 		return nil
@@ -90,13 +93,13 @@ func (s *shuffle) flush(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return parallel.TryRows(ctx, len(waiting), 8*outputs*predictions.Cols, func(k int) {
-		s.handOn(waiting[k], predictions.View(k*outputs, 0, outputs, predictions.Cols))
+	return parallel.Try(ctx, len(waiting), func(k int) error {
+		return s.handOn(ctx, waiting[k], predictions.View(k*outputs, 0, outputs, predictions.Cols))
 	})
 }
 
 // handOn leaves each point's group out of a fit's predictions f, and visits them.
-func (s *shuffle) handOn(fit solution, f dense.Matrix) {
+func (s *shuffle) handOn(ctx context.Context, fit solution, f dense.Matrix) error {
 	for c := range f.Rows {
 		row := f.Row(c)
 		for at, point := range s.sample.Rows[:fit.alpha.Rows] {
@@ -106,5 +109,47 @@ func (s *shuffle) handOn(fit solution, f dense.Matrix) {
 			row[point] -= fit.corrections.At(j, c)
 		}
 	}
-	s.visit(fit.setting, f)
+	err := s.predictIsolated(ctx, fit, f)
+	if err == nil {
+		s.visit(fit.setting, f)
+	}
+	return err
+}
+
+// predictIsolated mends the predictions at training rows far from all others. There y − residual is only rounding,
+// which shows the row's own class. Such a row's group does not move the others' α, so its prediction is their kᵀα.
+func (s *shuffle) predictIsolated(ctx context.Context, fit solution, f dense.Matrix) error {
+	const lost = 1e-11
+	trained, largest := s.sample.Rows[:fit.alpha.Rows], func(v []float64) float64 { return floats.Norm(v, math.Inf(1)) }
+	bound, sum := map[int]float64{}, make([]float64, f.Rows)
+	var isolated []int
+	for at, point := range trained {
+		for c := range sum {
+			sum[c] = f.At(c, point)
+		}
+		if least := lost * largest(s.sample.Y.Row(at)); largest(sum) < least {
+			isolated, bound[point] = append(isolated, point), least
+		}
+	}
+	for points := range slices.Chunk(isolated, 256) {
+		k, err := s.K.Block(ctx, points, trained)
+		if err != nil {
+			return err
+		}
+		for i, point := range points {
+			for at, other := range trained {
+				if s.GroupOf(other) == s.GroupOf(point) {
+					k.Set(i, at, 0)
+				}
+			}
+		}
+		sums := dense.New(k.Rows, f.Rows)
+		dense.Mul(sums, 1, k, fit.alpha, 0)
+		for i, point := range points {
+			for c := 0; c < f.Rows && largest(sums.Row(i)) < 2*bound[point]; c++ { // otherwise large terms cancelled
+				f.Set(c, point, sums.At(i, c))
+			}
+		}
+	}
+	return nil
 }
