@@ -65,8 +65,6 @@ type CurveKernel struct {
 	Name string `krr:"kernel"`
 	// Bandwidth is a length, or NaN for a kernel that has none.
 	Bandwidth float64 `krr:"bandwidth"`
-	// Label names both as options would: "rbf 0.5x".
-	Label string
 }
 
 // CheckedCurve is a learning curve from real fits.

@@ -180,6 +180,11 @@ func (o SearchOptions) step(k search.Kernels, found search.Result, bestRidge boo
 	step.Set("kernel", cmp.Or(k.Asked.Kernel, kernels.Names()[0]))
 	step.Set("bandwidth", cmp.Or(k.Asked.Bandwidth, kernels.Bandwidth{Best: true}))
 	step.Set("seed", o.Seed)
+	var tried []string
+	for _, c := range found.Tried {
+		tried = append(tried, label(c.Kernel))
+	}
+	step.Set("candidates", tried)
 	choice := asOptions(found.Best.Kernel)
 	if bestRidge {
 		if step.Set("ridge", "best"); o.ridgeLater {

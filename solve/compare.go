@@ -53,7 +53,7 @@ func Compare(ctx context.Context, data schemas.Dataset, each []kernels.Options, 
 		if err != nil {
 			return schemas.CheckedCurve{}, fmt.Errorf("%s: %w", label(each[i]), err)
 		}
-		e.kernel, e.history, studies[i] = s.name(curve.Rows), curve.History[len(data.History):], nil
+		e.kernel, e.label, e.history, studies[i] = s.name(curve.Rows), label(s.kernel), curve.History[len(data.History):], nil
 		runtime.GC() // this kernel's matrices make room
 		if !slices.ContainsFunc(entries, e.repeats) {
 			entries, all.Rows = append(entries, e), append(all.Rows, curve.Rows...)
@@ -74,7 +74,7 @@ func label(kernel kernels.Options) string {
 
 // name marks rows with the study's kernel, and returns it.
 func (s *study) name(rows []schemas.CheckedRow) *schemas.CurveKernel {
-	kernel := &schemas.CurveKernel{Name: s.resolved.Name(), Bandwidth: cmp.Or(s.resolved.Bandwidth(), math.NaN()), Label: label(s.kernel)}
+	kernel := &schemas.CurveKernel{Name: s.resolved.Name(), Bandwidth: cmp.Or(s.resolved.Bandwidth(), math.NaN())}
 	for i := range rows {
 		rows[i].Kernel = kernel
 	}
@@ -85,6 +85,7 @@ func (s *study) name(rows []schemas.CheckedRow) *schemas.CurveKernel {
 type entry struct {
 	asked   kernels.Options
 	kernel  *schemas.CurveKernel
+	label   string
 	history schemas.History // its own steps
 	// losses holds the metric's at each size that was fitted, under the best of the ridges.
 	losses   map[int]forecast.Loss
@@ -152,7 +153,7 @@ func comparisonSteps(entries []*entry) (steps schemas.History) {
 	}
 	order, ties := ranking(ranked, size)
 	last.Sayf("in real fits to %s, %s; %s", phrase.Count(size, "row"), order, ties)
-	last.Answer = fmt.Sprintf("In real fits to %s, %s. On these rows %s. For %s: %s", phrase.Count(size, "row"), order, ties, ranked[0].kernel.Label, last.Answer)
+	last.Answer = fmt.Sprintf("In real fits to %s, %s. On these rows %s. For %s: %s", phrase.Count(size, "row"), order, ties, ranked[0].label, last.Answer)
 	return steps
 }
 
@@ -162,18 +163,18 @@ func ranking(ranked []*entry, size int) (order, ties string) {
 	alike := func(a, b *entry) bool { return !search.Differ(a.losses[size], b.losses[size], first.sampling) }
 	var scores, likeFirst, pairs []string
 	for i, e := range ranked {
-		scores = append(scores, fmt.Sprintf("%s (%s)", e.kernel.Label, number(e.metric, e.metric.Score(e.losses[size].Value))))
+		scores = append(scores, fmt.Sprintf("%s (%s)", e.label, number(e.metric, e.metric.Score(e.losses[size].Value))))
 		switch {
 		case i == 0:
 		case alike(first, e):
-			likeFirst = append(likeFirst, e.kernel.Label)
+			likeFirst = append(likeFirst, e.label)
 		case alike(ranked[i-1], e):
-			pairs = append(pairs, ranked[i-1].kernel.Label+" cannot be told apart from "+e.kernel.Label)
+			pairs = append(pairs, ranked[i-1].label+" cannot be told apart from "+e.label)
 		}
 	}
-	ties = first.kernel.Label + " is clearly the best"
+	ties = first.label + " is clearly the best"
 	if likeFirst != nil {
-		ties = first.kernel.Label + " cannot be told apart from " + strings.Join(likeFirst, " or ")
+		ties = first.label + " cannot be told apart from " + strings.Join(likeFirst, " or ")
 	}
 	return "the order by " + metricName(first.metric) + " is " + strings.Join(scores, ", "), strings.Join(append([]string{ties}, pairs...), ", and ")
 }

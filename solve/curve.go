@@ -8,6 +8,7 @@ import (
 
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
+	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/fits"
 	"github.com/krr-toolkit/krr/solve/internal/forecast"
@@ -75,7 +76,8 @@ func (f *forecaster) withDefaults(o CurveOptions) CurveOptions {
 	} else if len(o.Samples) == 0 {
 		o.Samples = defaultSizes(trustedSize(f.spectrum))
 	}
-	if len(o.Ridges) == 0 && !o.BestRidge {
+	asked := kernels.Options{Kernel: searchIn(f.spectrum.History).Options["kernel"]}
+	if o.BestRidge = wantsBestRidge(asked, o.Ridges, o.BestRidge); len(o.Ridges) == 0 && !o.BestRidge {
 		o.Ridges = []float64{defaultRidge(f.scale())}
 	}
 	return o

@@ -121,6 +121,9 @@ func TestEstimatesHoldTheMemoryTaken(t *testing.T) {
 		"crossover": {matrix, func(ctx context.Context) error {
 			return errorOf(solve.Crossover(ctx, gram, solve.CrossoverOptions{Samples: []int{200}, Ridges: []float64{0.1}, Trials: new(2)}))
 		}},
+		"search": {0, func(ctx context.Context) error {
+			return errorOf(solve.BestKernel(ctx, grouped, kernels.Options{Bandwidth: kernels.Bandwidth{Best: true}}, solve.SearchOptions{}))
+		}},
 		"fit": {0, func(ctx context.Context) error {
 			return errorOf(solve.Fit(ctx, data, kernels.Options{}, solve.FitOptions{}))
 		}},

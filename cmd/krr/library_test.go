@@ -45,6 +45,13 @@ func stagesOn(ctx context.Context, data schemas.Dataset, gram schemas.Gram, spec
 		},
 		"Problem.Breakdown":  func() error { return errorOf(solve.FromGram(gram).Breakdown(ctx, by)) },
 		"CrossoverOfDataset": func() error { return errorOf(solve.CrossoverOfDataset(ctx, data, kernel, solve.CrossoverOptions{})) },
+		"BestKernel": func() error {
+			return errorOf(solve.BestKernel(ctx, data, kernels.Options{Kernel: kernels.Best}, solve.SearchOptions{}))
+		},
+		"solve.Gram": func() error { return errorOf(solve.Gram(ctx, data, kernel, solve.SearchOptions{})) },
+		"Compare": func() error {
+			return errorOf(solve.Compare(ctx, data, []kernels.Options{kernel, {Kernel: "rbf"}}, solve.RunOptions{}))
+		},
 		"SimulateNetwork": func() error {
 			return errorOf(solve.SimulateNetwork(ctx, data, solve.NetworkOptions{NetworkWidth: 4, MaxSteps: 2}))
 		},

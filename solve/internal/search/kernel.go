@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -112,7 +113,10 @@ func (k Kernels) Run(ctx context.Context) (Result, error) {
 	if math.IsNaN(s.loss(s.metric, task.Y.Transposed()).Value) {
 		s.Metric, s.metric = metric.Squared, s.squared
 	}
-	for batch := s.first(); len(batch) > 0; batch = s.widened() {
+	if err := s.try(ctx, s.first()); err != nil {
+		return Result{}, err
+	}
+	for batch := append(s.narrow(), s.widened()...); len(batch) > 0; batch = s.widened() {
 		if err := s.try(ctx, batch); err != nil {
 			return Result{}, err
 		}
@@ -128,6 +132,10 @@ func (k Kernels) Run(ctx context.Context) (Result, error) {
 
 // walks reports whether the bandwidth is searched.
 func (s *searcher) walks() bool { return s.Asked.Bandwidth.Value == 0 }
+
+func atMultiple(name string, multiple float64) kernels.Options {
+	return kernels.Options{Kernel: name, Bandwidth: kernels.Bandwidth{Value: multiple, OfMedian: true}}
+}
 
 func scaled(o kernels.Options, factor float64) kernels.Options {
 	o.Bandwidth.Value *= factor
@@ -149,7 +157,7 @@ func (s *searcher) first() (batch []kernels.Options) {
 			continue
 		}
 		for _, multiple := range firstMultiples {
-			batch = append(batch, kernels.Options{Kernel: name, Bandwidth: kernels.Bandwidth{Value: multiple, OfMedian: true}})
+			batch = append(batch, atMultiple(name, multiple))
 		}
 	}
 	if s.Asked.Kernel != kernels.Best || !s.walks() {
@@ -169,27 +177,49 @@ func (s *searcher) rule(name string) rule {
 	return rule{slices.DeleteFunc(slices.Clone(s.tried), func(c Candidate) bool { return name != "" && c.Kernel.Kernel != name }), s.Metric.OfClasses()}
 }
 
-// widened returns the next bandwidth of each kernel whose best lies at an edge and still gains.
+// narrow returns bandwidths down to the distance between neighbours, for the kernels that are smooth. One far too wide for
+// some detail sees none of it, so its error is level, and no slope leads there. Only data of few dimensions has such room.
+func (s *searcher) narrow() (batch []kernels.Options) {
+	d, known := s.distances[false]
+	if !known || !s.walks() {
+		return nil
+	}
+	nearest := slices.Repeat([]float64{math.Inf(1)}, s.trained)
+	parallel.Rows(s.trained, s.trained, func(i int) {
+		for _, distance := range d.Row(i)[:s.trained] {
+			if 0 < distance && distance < nearest[i] {
+				nearest[i] = distance
+			}
+		}
+	})
+	slices.Sort(nearest)
+	for _, name := range s.names() {
+		for multiple := 1.0 / 8; !strings.HasPrefix(name, "laplace") && multiple*d.median > 2*nearest[s.trained/2] && multiple > 1.0/widest; multiple /= 4 {
+			batch = append(batch, atMultiple(name, multiple))
+		}
+	}
+	return batch
+}
+
+// widened returns the bandwidths not yet tried on either side of each kernel's best, unless the way there has stopped gaining.
 func (s *searcher) widened() (batch []kernels.Options) {
 	if !s.walks() {
 		return nil
 	}
-	overall := s.rule("").best()
 	for _, name := range s.names() {
 		own := s.rule(name)
-		best, line := own.best(), own.candidates
-		slices.SortFunc(line, func(a, b Candidate) int { return cmp.Compare(a.Kernel.Bandwidth.Value, b.Kernel.Bandwidth.Value) })
-		gains := func(edge, inner Candidate) bool {
-			return edge.Kernel == best.Kernel && min(edge.Squared.Value/inner.Squared.Value, edge.Metric.Value/inner.Metric.Value) < 1-edgeGain
+		best := own.best()
+		place := func(factor float64) int {
+			return slices.IndexFunc(own.candidates, func(c Candidate) bool { return c.Kernel == scaled(best.Kernel, factor) })
 		}
-		narrow, wide := line[0], line[len(line)-1]
-		// A smooth kernel far too wide for some detail has a level error, and another kernel shows that it misses something.
-		level := best.Squared.Value > 1.1*overall.Squared.Value && narrow.Squared.Value < 1.01*best.Squared.Value
-		if (level || gains(narrow, line[1])) && narrow.Kernel.Bandwidth.Value > 1.0/widest {
-			batch = append(batch, scaled(narrow.Kernel, 0.5))
-		}
-		if gains(wide, line[len(line)-2]) && wide.Kernel.Bandwidth.Value < widest {
-			batch = append(batch, scaled(wide.Kernel, 2))
+		for _, factor := range []float64{0.5, 2} {
+			next, gains := scaled(best.Kernel, factor), true
+			if behind := place(1 / factor); behind >= 0 {
+				gains = min(best.Squared.Value/own.candidates[behind].Squared.Value, best.Metric.Value/own.candidates[behind].Metric.Value) < 1-edgeGain
+			}
+			if gains && place(factor) < 0 && 1.0/widest <= next.Bandwidth.Value && next.Bandwidth.Value <= widest {
+				batch = append(batch, next)
+			}
 		}
 	}
 	return batch

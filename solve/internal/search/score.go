@@ -100,7 +100,10 @@ func (s scorer) leaveOneOut(ctx context.Context, k dense.Matrix, ridges []float6
 		for c := range predictions[r].Rows {
 			f := predictions[r].Row(c)
 			for i, diagonal := range g.Diagonal.Row(r)[:n] {
-				f[i] = y.At(i, c) - f[i]/diagonal
+				// Gᵢᵢ has six digits. Below them a prediction is only rounding, which shows the point's own class.
+				if f[i] = y.At(i, c) - f[i]/diagonal; math.Abs(f[i]) < 1e-5*math.Abs(y.At(i, c)) {
+					f[i] = 0
+				}
 			}
 		}
 	}
