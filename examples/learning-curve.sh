@@ -3,4 +3,4 @@
 set -euo pipefail
 
 krr run testdata/digits.csv --label digit --samples 10:1797:18,2500:14000:6 |
-  krr plot --y eg_fresh,measured --title 'Handwritten digits: 1,797 labelled, and what more would buy' -o "${1-docs/images/learning-curve.svg}"
+  krr plot --title 'Handwritten digits: 1,797 labelled, and what more would buy' -o "${1-docs/images/learning-curve.svg}"

@@ -126,10 +126,10 @@ func checkAxis(name, scale string, ends []float64) error {
 // adjusted applies the user's scale and range. A range that reaches zero makes the axis linear.
 func adjusted(axis figure.Axis, scale string, ends []float64) figure.Axis {
 	if scale != "" {
-		axis.Log = scale == "log"
+		axis.Log, axis.Stretch = scale == "log", false
 	}
 	if ends != nil {
-		axis.Min, axis.Max, axis.Log = ends[0], ends[1], axis.Log && ends[0] > 0
+		axis.Min, axis.Max, axis.Log, axis.Stretch = ends[0], ends[1], axis.Log && ends[0] > 0, false
 	}
 	return axis
 }

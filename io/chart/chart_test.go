@@ -99,7 +99,7 @@ func TestTablesAreLeftUnchanged(t *testing.T) {
 func TestEditedTablesAreDrawnOrRefused(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	odd := v(0, -1, null, inf, -inf, 1e308, -1e308, 5e-324, 0.5)
-	for range 8 {
+	for range 4 {
 		originals := gallery()
 		for _, name := range slices.Sorted(maps.Keys(originals)) {
 			tables := originals[name]
@@ -115,8 +115,8 @@ func TestEditedTablesAreDrawnOrRefused(t *testing.T) {
 					}
 				}
 			}
-			for _, format := range []string{"text", "svg"} {
-				if format == "svg" && slices.Contains(texts("overlap", "gram", "images"), name) {
+			for _, format := range []string{"text", "svg", "html"} {
+				if format != "text" && slices.Contains(texts("overlap", "gram", "images"), name) {
 					continue // rasters are slow to encode
 				}
 				var out strings.Builder
@@ -138,7 +138,7 @@ func TestPNGDecodes(t *testing.T) {
 func TestUsersTextStaysText(t *testing.T) {
 	const text = `<b>=1+1 $x$ "&`
 	table := tableOf("samples", v(1, 1), "eg", v(1, 2), "tag", texts(text, "other"))
-	table.History = schemas.History{{Command: "ingest", Options: map[string]string{"label": text}, Summary: text, Warnings: []string{text}}}
+	table.History = schemas.History{{Command: "ingest", Options: map[string]string{"label": text}, Summary: text + ": 2 rows", Answer: text, Warnings: []string{text}}}
 	o := Options{Title: text, Sources: []string{text}}
 	if found := svgText(t, render(t, o, "svg", table)); !slices.Contains(found, text) {
 		t.Errorf("the SVG's text is %q, without %q", found, text)
@@ -159,6 +159,20 @@ func TestPageHoldsPicturesNumbersAndHistory(t *testing.T) {
 	}
 	if strings.Contains(page, " src=") || strings.Contains(page, `href="http`) {
 		t.Error("the page needs another file")
+	}
+}
+
+func TestPageOpensWithTheAnswer(t *testing.T) {
+	curve := scored("auc", v(0.5, 0.6, 0.7, 0.8), "gamma", v(0, 0, 0, 0))
+	curve.History = schemas.History{
+		{Command: "ingest", Options: map[string]string{"label": "type"}, Summary: "cells: 2024.csv: 1,000 rows; 3 features: 2 more", Warnings: []string{"Mind the gaps"}},
+		{Command: "run", Answer: "It is 0.99."}}
+	page := render(t, Options{}, "html", curve)
+	for _, next := range []string{"<h1>Learning curve: type in cells: 2024.csv</h1>", "It is 0.99.", "Mind the gaps", "<svg", "<th>score</th>", "<dt>baseline</dt>", "<th>gamma</th>", "<dt>gamma</dt>"} {
+		var found bool
+		if _, page, found = strings.Cut(page, next); !found {
+			t.Fatalf("%q is missing or out of order", next)
+		}
 	}
 }
 

@@ -21,11 +21,12 @@ func (o Options) chosenColumns(sheets []*sheet) []figure.Figure {
 	if sheets[0].Has("id") {
 		key = "id"
 	}
-	for _, p := range split(sheets, []string{key}) {
+	parts := split(sheets, []string{key})
+	for i, p := range parts {
 		// Points make a cloud, but their predictions are a function.
-		p.tangled = p.distinct(x) < len(p.rows) || key == "id" && o.Y[0] != "prediction"
-		f.Series = append(f.Series, p.against(x, o.Y...)...)
+		parts[i].tangled = p.distinct(x) < len(p.rows) || key == "id" && o.Y[0] != "prediction"
 	}
+	f.Series = overlay(parts, x, o.Y...)
 	return []figure.Figure{f}
 }
 

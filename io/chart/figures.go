@@ -8,8 +8,8 @@ import (
 	"github.com/krr-toolkit/krr/io/chart/internal/figure"
 )
 
-// figures describes every picture of the tables. If lenient, a table may have none.
-func (o Options) figures(sheets []*sheet, lenient bool) ([]figure.Figure, error) {
+// figures describes every picture of the tables. On an HTML page a table may have none, and there is room to set the theory against real fits.
+func (o Options) figures(sheets []*sheet, page bool) ([]figure.Figure, error) {
 	empty, rest := partition(sheets, func(s *sheet) bool { return s.Len() == 0 })
 	for _, s := range empty {
 		s.refusef("for a table without rows")
@@ -29,12 +29,18 @@ func (o Options) figures(sheets []*sheet, lenient bool) ([]figure.Figure, error)
 			members[0].refusef("for this %s table: the columns to draw hold only nulls", members[0].kind)
 		}
 	}
+	if s := sheets[0]; page && len(sheets) == 1 && len(o.Y) == 0 && s.Has("score", "measured") && s.Len() > 1 && s.whole().distinct("samples") == s.Len() {
+		if f := errorCurve(sheets); !blank(f) {
+			f.Title = "Theory against real fits"
+			figures = append(figures, f)
+		}
+	}
 	for _, s := range rest {
 		s.refusef("for a table with the columns %q; choose two with \"krr plot `X` COLUMN `Y` COLUMN\"", s.Names())
 	}
 	for _, s := range sheets {
 		switch {
-		case s.err == nil || lenient && errors.Is(s.err, ErrNoPicture):
+		case s.err == nil || page && errors.Is(s.err, ErrNoPicture):
 		case len(sheets) == 1 && o.Sources == nil:
 			return nil, s.err
 		default:
@@ -45,5 +51,5 @@ func (o Options) figures(sheets []*sheet, lenient bool) ([]figure.Figure, error)
 }
 
 func blank(f figure.Figure) bool {
-	return f.Heat == nil && !slices.ContainsFunc(f.Series, func(s figure.Series) bool { return !s.Empty() })
+	return f.Heat == nil && f.Notes == nil && !slices.ContainsFunc(f.Series, func(s figure.Series) bool { return !s.Empty() })
 }

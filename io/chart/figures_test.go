@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"math"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -101,4 +102,55 @@ func TestCrossover(t *testing.T) {
 	law := figures[4].Series[1]
 	same(t, "an exact power law passes through its points", law.Y, v(2e-3, 2e-4))
 	same(t, "its key", law.Quantity, "power law, slope -0.500 ± 0.030")
+}
+
+// keys returns the legend of a figure.
+func keys(f figure.Figure) (labels []string) {
+	for _, key := range f.Layout().Legend {
+		labels = append(labels, key.Label)
+	}
+	return labels
+}
+
+func TestScoresLeadAndEgIsOneOptionAway(t *testing.T) {
+	figures := describe(t, Options{}, gallery()["score"]...)
+	same(t, "pictures", len(figures), 1)
+	same(t, "legend", keys(figures[0]), texts("real fits", "90% interval", "extrapolated", "baseline", "samples needed"))
+	same(t, "fitted scores", figures[0].Series[0].Y, v(0.5, 0.9, 0.99, null))
+	same(t, "notes", figures[0].Layout().Notes, texts("Not reached at any size that can be forecast: 0.9999."))
+	same(t, "eg", describe(t, Options{Y: texts("eg")}, gallery()["score"][0])[0].Series[0].Y, v(1, 0.1, 1e-5, 1e-9))
+	same(t, "a picture for each metric", len(describe(t, Options{}, scored("r2", v(0, 0, 0, 0)), scored("mae", v(1, 1, 1, 1)))), 2)
+	same(t, "a withheld forecast", render(t, Options{}, "text", gallery()["no forecast"]...), "There is no forecast to draw.\n")
+}
+
+func TestADozenCurvesAreRanked(t *testing.T) {
+	legend := keys(describe(t, Options{}, dozen())[0])
+	same(t, "keys", len(legend), 14)
+	same(t, "best and worst", texts(legend[0], legend[11]), texts("matern32, bandwidth 4: 0.73", "rbf, bandwidth 1: 0.51"))
+	errors := describe(t, Options{Names: texts("a", "b")}, scored("rmse", v(5, 4, 3, 1)), scored("rmse", v(9, 4, 2, 2)))
+	same(t, "the least error leads, at a fitted size", keys(errors[0])[:2], texts("b: 2", "a: 3"))
+}
+
+func TestLegendSaysWhatRealFitsCheck(t *testing.T) {
+	curve := tableOf("samples", v(10, 20), "eg", v(2, 0.1), "eg_fresh", v(3, 2))
+	fits := func(draw string) schemas.Table {
+		table := tableOf("samples", v(10), "error", v(2))
+		table.History = schemas.History{{Command: "simulate", Options: map[string]string{"draw": draw}}}
+		return table
+	}
+	const fresh = "forecast on new data (eg_fresh)"
+	same(t, "alone", keys(describe(t, Options{}, curve)[0]), texts(fresh))
+	same(t, "held out", keys(describe(t, Options{}, curve, fits("holdout"))[0]), texts(fresh, "real fits, checking eg_fresh"))
+	same(t, "on the pool", keys(describe(t, Options{}, curve, fits("pool"))[0]), texts(fresh, "theory on the pool (eg)", "real fits, checking eg"))
+}
+
+func TestBreakdownLeadsWithTheShareOfTheError(t *testing.T) {
+	f := describe(t, Options{}, gallery()["by share"]...)[0]
+	same(t, "groups", keys(f), texts("a", "b"))
+	same(t, "shares", f.Series[1].Y, v(0.5, 0.8))
+	many := tableOf("samples", fill(40, func(i float64) float64 { return 5 + math.Floor(i/20) }), "site", fill(40, func(i float64) float64 { return math.Mod(i, 20) }),
+		"error_share", fill(40, math.Sqrt), "share", fill(40, math.Sqrt), "eg", fill(40, math.Sqrt))
+	f = describe(t, Options{}, many)[0]
+	same(t, "many groups go worst first", f.X.Names[:2], texts("19", "18"))
+	same(t, "at the largest size", f.Series[0].Y[0], math.Sqrt(39))
 }

@@ -36,6 +36,22 @@ func fill[T any](n int, f func(i float64) T) []T {
 	return values
 }
 
+// scored returns a curve of real fits, with its last size extrapolated.
+func scored(metric string, scores []float64, more ...any) schemas.Table {
+	return tableOf(append([]any{"samples", v(10, 100, 1000, 10000), "metric", texts(metric, metric, metric, metric), "score", scores,
+		"score_low", fill(4, func(i float64) float64 { return scores[int(i)] - 0.01 }), "score_high", scores,
+		"baseline", v(0.3, 0.3, 0.3, 0.3), "extrapolated", v(0, 0, 0, 1), "eg", v(1, 0.1, 1e-5, 1e-9)}, more...)...)
+}
+
+// dozen returns three kernels at four bandwidths and two sizes. Later rows have the higher scores, and the ridge varies as the best does.
+func dozen() schemas.Table {
+	return tableOf("samples", fill(24, func(i float64) float64 { return 10 + 90*math.Mod(i, 2) }),
+		"metric", fill(24, func(float64) string { return "auc" }), "score", fill(24, func(i float64) float64 { return 0.5 + i/100 }),
+		"baseline", fill(24, func(float64) float64 { return 0.5 }), "ridge", fill(24, func(i float64) float64 { return math.Mod(i, 3) }),
+		"kernel", fill(24, func(i float64) string { return texts("rbf", "laplace", "matern32")[int(i)/8] }),
+		"bandwidth", fill(24, func(i float64) float64 { return float64(1 + int(i)/2%4) }), "eg", fill(24, math.Exp))
+}
+
 // gallery returns tables for every kind of picture.
 func gallery() map[string][]schemas.Table {
 	count := func(i float64) float64 { return i }
@@ -50,6 +66,12 @@ func gallery() map[string][]schemas.Table {
 			"eg_fresh_low", v(0.7, 0.25, 0.09, 0.02), "eg_fresh_high", v(0.9, 0.35, 0.11, 0.07), "extrapolated", v(0, 0, 0, 1),
 			"measured", v(0.75, 0.31, null, null), "measured_se", v(0.05, 0.02, null, null)),
 			tableOf("error", v(0.05, 0.001), "samples", v(6000, null), "samples_low", v(3000, null), "samples_high", v(20000, null), "reachable", v(1, 0))},
+		"score": {scored("accuracy", v(0.5, 0.9, 0.99, 1)),
+			tableOf("metric", texts("accuracy", "accuracy"), "score", v(0.9, 0.9999), "samples", v(100, null), "reachable", v(1, 0))},
+		"dozen":       {dozen()},
+		"no forecast": {scored("rmse", v(null, null, null, null))},
+		"by share": {tableOf("samples", v(5, 5, 9, 9), "site", texts("a", "b", "a", "b"), "error_share", v(0.5, 0.5, 0.2, 0.8),
+			"metric", texts("mae", "mae", "mae", "mae"), "share", v(0.6, 0.4, 0.6, 0.4), "eg", v(1, 3, 2, 1))},
 		"awkward": {tableOf("samples", v(1, 2, 3, 4, 5, 1, 2), "eg", v(1, inf, 0.5, 0, null, 1e-300, -1),
 			"tag", texts("<b>=1+1", "<b>=1+1", "<b>=1+1", "<b>=1+1", "<b>=1+1", "λ é 😀\x1b[2J\n", "λ é 😀\x1b[2J\n"))},
 		"one row":  {tableOf("samples", v(30), "error", v(0.2), "error_sd", v(0.3))},

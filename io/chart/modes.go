@@ -86,7 +86,7 @@ func overlaps(sheets []*sheet) []figure.Figure {
 }
 
 func overlapMap(p part, column string) figure.Figure {
-	rows, cols := p.categories("mode"), p.categories("other_mode")
+	rows, cols := categories{}.of(p, "mode", false), categories{}.of(p, "other_mode", false)
 	h := &figure.Heat{Rows: len(rows.names), Cols: len(cols.names), Shading: figure.Diverging}
 	h.Values = slices.Repeat([]float64{null}, h.Rows*h.Cols)
 	for i, v := range p.numbers(column) {

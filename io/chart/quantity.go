@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/krr-toolkit/krr/io/chart/internal/figure"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // networkColumn marks trials of finite networks.
@@ -21,13 +22,17 @@ type quantity struct {
 }
 
 var quantities = map[string]quantity{
-	"eg":         {name: "theory (eg)"},
-	"eg_fresh":   {name: "forecast on new data (eg_fresh)"},
-	"eg_matched": {name: "theory without the shift (eg_matched)", mark: figure.Dotted, tone: 6},
-	"bias":       {name: "bias", mark: figure.Dashed, tone: 3},
-	"variance":   {name: "variance", mark: figure.Dotted, tone: 4},
-	"measured":   {name: "real fits ± s.e.", mark: figure.Points, tone: 1, spread: "measured_se"},
-	"error":      {name: "real fits ± s.d.", mark: figure.Points, tone: 1, spread: "error_sd"},
+	"score":       {name: "real fits"},
+	"baseline":    {name: "baseline", mark: figure.Dotted, tone: 6},
+	"error_share": {name: "share of the error"},
+	"estimate":    {name: "from real fits (estimate)", tone: 2},
+	"eg":          {name: "theory (eg)"},
+	"eg_fresh":    {name: "forecast on new data (eg_fresh)"},
+	"eg_matched":  {name: "theory without the shift (eg_matched)", mark: figure.Dotted, tone: 6},
+	"bias":        {name: "bias", mark: figure.Dashed, tone: 3},
+	"variance":    {name: "variance", mark: figure.Dotted, tone: 4},
+	"measured":    {name: "real fits ± s.e.", mark: figure.Points, tone: 1, spread: "measured_se"},
+	"error":       {name: "real fits ± s.d.", mark: figure.Points, tone: 1, spread: "error_sd"},
 }
 
 // quantity returns the look of a column, the ith to be drawn.
@@ -71,11 +76,11 @@ func (p part) against(x string, columns ...string) []figure.Series {
 		case len(columns) == 1 && s.Quantity == column: // the axis says it
 			s.Quantity = ""
 			series = append(series, s)
-		case column == "eg_fresh":
-			series = append(series, p.forecast(s)...)
+		case column == "eg_fresh" || column == "estimate" || column == "score" && p.kind == schemas.KindCurve:
+			series = append(series, p.forecast(s, column)...)
 		case column == "eg" && slices.Contains(columns, "eg_fresh") && p.holds("eg_fresh"):
 			// The pool's error falls to nothing as training takes in the whole pool.
-			s.Quantity, s.Mark, s.Tone, s.Aside = "theory on the pool (eg)", figure.Dotted, 2, true
+			s.Quantity, s.Mark, s.Tone, s.Aside = "theory on the pool (eg)", figure.Dotted, 5, true
 			fallthrough
 		default:
 			series = append(series, s)
@@ -84,10 +89,43 @@ func (p part) against(x string, columns ...string) []figure.Series {
 	return series
 }
 
-// forecast gives eg_fresh its band, and dashes the part that lies past the pool.
-func (p part) forecast(line figure.Series) []figure.Series {
+// overlay returns the parts' columns against another. Where a forecast on new data is among them, the real fits say which prediction they check.
+func overlay(parts []part, x string, columns ...string) (series []figure.Series) {
+	fresh := slices.Contains(columns, "eg_fresh") && slices.ContainsFunc(parts, func(p part) bool { return p.holds("eg_fresh") })
+	for _, p := range parts {
+		for _, s := range p.against(x, columns...) {
+			if fresh && (s.Mark == figure.Points || s.Mark == figure.Rings) && p.checks() != "" {
+				s.Quantity += ", checking " + p.checks()
+				if p.checks() == "eg" {
+					s.Mark = figure.Rings
+				}
+			}
+			series = append(series, s)
+		}
+	}
+	return series
+}
+
+// checks returns the prediction that a table's real fits check: eg_fresh if they are tested on held-out rows, eg if on the pool, or "" if that is lost.
+func (s *sheet) checks() string {
+	var draw string
+	for _, step := range s.History {
+		draw = cmp.Or(step.Options["draw"], draw)
+	}
+	switch {
+	case draw == "holdout" || s.Has("metric") || s.kind == schemas.KindCurve:
+		return "eg_fresh"
+	case draw != "":
+		return "eg"
+	}
+	return ""
+}
+
+// forecast gives a column's line its band, and dashes the part that is extrapolated.
+func (p part) forecast(line figure.Series, column string) []figure.Series {
 	band, beyond := line, line
-	band.Mark, band.Low, band.High = figure.Band, p.numbers("eg_fresh_low"), p.numbers("eg_fresh_high")
+	band.Mark, band.Low, band.High = figure.Band, p.numbers(column+"_low"), p.numbers(column+"_high")
+	band.Quantity = "90% interval"
 	beyond.Mark, beyond.Quantity = figure.Dashed, "extrapolated"
 	line.Y, beyond.Y = slices.Clone(line.Y), slices.Clone(line.Y)
 	extrapolated := p.numbers("extrapolated")
@@ -105,6 +143,10 @@ var axes = map[string]figure.Axis{
 	"samples":             {Label: "training samples P", Log: true},
 	"ridge":               {Label: "ridge λ", Log: true},
 	"ridge_scaled":        {Label: "ridge λ / the power of P fitted to λ*", Log: true},
+	"bandwidth":           {Label: "bandwidth", Log: true},
+	"score":               {Label: "score on new data"},
+	"baseline":            {Label: "score on new data"},
+	"error_share":         {Label: "share"},
 	"step":                {Label: "optimiser step"},
 	"participation_ratio": {Label: "participation ratio 1 / Σw²", Log: true},
 	"sigma_f":             {Label: "spread at the boundary σ_f", Log: true},
@@ -113,10 +155,10 @@ var axes = map[string]figure.Axis{
 
 // axisOf returns the axis for a column.
 func axisOf(column string) figure.Axis {
-	if _, isError := quantities[column]; isError {
-		column = "eg"
+	axis, known := axes[column]
+	if _, isError := quantities[column]; isError && !known {
+		axis = axes["eg"]
 	}
-	axis := axes[column]
 	axis.Label = cmp.Or(axis.Label, column)
 	return axis
 }

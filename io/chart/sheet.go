@@ -11,8 +11,9 @@ import (
 // sheet is a table to draw.
 type sheet struct {
 	schemas.Table
-	kind         schemas.Kind
-	name, source string
+	kind schemas.Kind
+	// file is the source, if the caller gave one.
+	name, source, file string
 	// err is the first fault met while reading the table.
 	err error
 }
@@ -22,7 +23,7 @@ func (o Options) sheets(tables []schemas.Table) []*sheet {
 	for i, t := range tables {
 		s := &sheet{Table: t, kind: t.Kind(), source: fmt.Sprintf("table %d", i+1)}
 		if i < len(o.Sources) {
-			s.source = o.Sources[i]
+			s.source, s.file = o.Sources[i], o.Sources[i]
 		}
 		if o.Names != nil {
 			s.name = o.Names[i]
@@ -43,12 +44,12 @@ func (s *sheet) refusef(format string, args ...any) {
 	s.fail(fmt.Errorf("%w %s", ErrNoPicture, fmt.Sprintf(format, args...)))
 }
 
-func partition(sheets []*sheet, holds func(*sheet) bool) (in, out []*sheet) {
-	for _, s := range sheets {
-		if holds(s) {
-			in = append(in, s)
+func partition[T any](all []T, holds func(T) bool) (in, out []T) {
+	for _, one := range all {
+		if holds(one) {
+			in = append(in, one)
 		} else {
-			out = append(out, s)
+			out = append(out, one)
 		}
 	}
 	return in, out
@@ -72,7 +73,7 @@ func breakdownBy(column string) func(*sheet) bool {
 func subjects(sheets []*sheet) []subject {
 	located := slices.ContainsFunc(sheets, ofKind(schemas.KindDataset))
 	return []subject{
-		{ofKind(schemas.KindCurve, schemas.KindTrials, schemas.KindPlan), learningCurve},
+		{ofKind(schemas.KindCurve, schemas.KindTrials, schemas.KindPlan), learningCurves},
 		{ofKind(schemas.KindSpectrum), spectra},
 		{ofKind(schemas.KindTrace), traces},
 		{ofKind(schemas.KindOverlap), overlaps},

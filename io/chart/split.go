@@ -26,6 +26,7 @@ func split(sheets []*sheet, key []string, always ...string) []part {
 		for _, c := range s.Columns {
 			// Text is a tag, unless it varies from point to point.
 			tag := c.Type == schemas.Text && (!s.Has("id") || whole.distinct(c.Name) == 1) && whole.value(c.Name) != "" && c.Name != "label"
+			tag = tag || c.Name == "bandwidth" && s.kind == schemas.KindCurve
 			if (tag || slices.Contains(always, c.Name)) && !slices.Contains(key, c.Name) {
 				first = append(first, c.Name)
 			}
@@ -97,7 +98,7 @@ func label(parts []part, dividers, always []string) {
 	}
 	owners, clash := map[[2]string]*sheet{}, false
 	for i, p := range parts {
-		role := [2]string{string(p.kind) + strconv.FormatBool(p.Has(networkColumn)), p.name + strings.Join(words[i], "\n")}
+		role := [2]string{string(p.kind) + strconv.FormatBool(p.Has(networkColumn)) + p.checks(), p.name + strings.Join(words[i], "\n")}
 		clash = clash || owners[role] != nil && owners[role] != p.sheet
 		owners[role] = p.sheet
 	}
@@ -129,7 +130,7 @@ func shortSource(s *sheet, parts []part) string {
 func describeAll(parts []part, name string, digits int) (values []string, distinct int) {
 	values, seen := make([]string, len(parts)), map[string]bool{}
 	for i, p := range parts {
-		if p.Has(name) && p.distinct(name) == 1 {
+		if p.Has(name) && p.distinct(name) == 1 && (name != "bandwidth" || p.value(name) != "") { // not every kernel has one
 			values[i] = p.describe(name, digits)
 			seen[values[i]] = true
 		}
@@ -149,6 +150,8 @@ func (p part) describe(name string, digits int) string {
 		return "no " + name
 	case err != nil:
 		return value
+	case name == "bandwidth":
+		return name + " " + value
 	case name == "samples":
 		return "P = " + value
 	}

@@ -12,14 +12,15 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/krr-toolkit/krr/io/internal/batches"
+	"github.com/krr-toolkit/krr/io/internal/view"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
 // edgeRows is how many rows a summary shows at each end.
 const edgeRows = 5
 
-// gap stands in a list of rows for those left out.
-const gap = -1
+// Escape spells out, as Go does, each character that would break a line or command the terminal.
+func Escape(text string) string { return view.Escape(text) }
 
 // WriteTable writes a table aligned for reading, with numbers to five
 // significant digits. A flat table is written whole. One that holds a matrix is
@@ -38,7 +39,7 @@ func shownRows(out *bufio.Writer, whole, shown schemas.Table) []int {
 	if slices.ContainsFunc(shown.Columns, func(c schemas.Column) bool { return c.Type == schemas.List }) {
 		fmt.Fprintf(out, "%s\n\n", shape(whole))
 		if len(rows) > 2*edgeRows+1 {
-			rows = slices.Replace(rows, edgeRows, len(rows)-edgeRows, gap)
+			rows = slices.Replace(rows, edgeRows, len(rows)-edgeRows, view.Gap)
 		}
 	}
 	return rows
@@ -99,7 +100,7 @@ func shape(t schemas.Table) string {
 
 // layOut returns a column's name, a rule and its cells, all of one width. Numbers go to the right.
 func layOut(c schemas.Column, rows []int, width int) ([]string, int) {
-	cells := append([]string{Escape(c.Name), ""}, cellsOf(c, rows)...)
+	cells := append([]string{Escape(c.Name), ""}, view.Cells(c, rows)...)
 	for _, cell := range cells {
 		width = max(width, runewidth.StringWidth(cell))
 	}

@@ -83,7 +83,7 @@ func writeCommon(out *bufio.Writer, common []schemas.Column) {
 	var pairs []string
 	var lines []view.Note
 	for _, c := range common {
-		value := cellsOf(c, []int{0})[0]
+		value := view.Cells(c, []int{0})[0]
 		pairs, lines = append(pairs, c.Name+" "+value), append(lines, view.Note{Column: c.Name, Meaning: value})
 	}
 	if line := "In every row: " + strings.Join(pairs, ", "); len(line) > viewWidth {

@@ -76,7 +76,7 @@ func (r result) layout() (keys, values, common []string) {
 	case schemas.KindCurve:
 		kernel := r.held("kernel", "bandwidth")
 		if !r.varies("kernel") && !r.varies("bandwidth") {
-			return setting, r.curveColumns(true), append(kernel, common...)
+			return setting, r.curveColumns(r.holds("score") || !r.Has("score")), append(kernel, common...)
 		}
 		return append(kernel, setting...), r.curveColumns(false), common
 	case schemas.KindBreakdown:
@@ -102,7 +102,8 @@ func (r result) layout() (keys, values, common []string) {
 	return nil, nil, nil
 }
 
-// curveColumns leads with the number to trust. The theory is left out of a comparison of scores.
+// curveColumns leads with the number to trust.
+// The theory is left out of a comparison of scores, and where it would pass for a forecast that was withheld.
 func (r result) curveColumns(theory bool) []string {
 	var names []string
 	switch {

@@ -22,9 +22,9 @@ type plotCmd struct {
 }
 
 func (*plotCmd) Help() string {
-	return `Reads result tables and picks the pictures from their kind. Tables of one kind overlay, as do a curve and its real fits; those with the same --tag share a colour.
+	return `Reads result tables and picks the pictures from their kind. A curve draws its score, or else eg_fresh; --y eg draws the papers' error. Tables of one kind overlay, as do a curve and its real fits; those with the same --tag share a colour.
 
-Writes text, or with -o an .svg, .png or .pdf picture, or an .html page that also holds the numbers and the history. It costs little more than reading the tables.
+Writes text, or with -o an .svg, .png or .pdf picture, or an .html page that also holds the answer, the numbers and the history. It costs little more than reading the tables.
 
     krr plot curve.parquet
     krr plot curve.parquet trials.parquet -o curve.svg

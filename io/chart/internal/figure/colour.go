@@ -5,11 +5,11 @@ import (
 	"math"
 )
 
-// The palettes (Okabe and Ito's, and Paul Tol's muted one) and the ramps stay distinct under colour blindness.
+// The palettes (Okabe and Ito's, and Paul Tol's muted one with two of his vibrant colours) and the ramps stay distinct under colour blindness.
 var (
 	palettes = [][]uint32{
 		{0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x222222},
-		{0xCC6677, 0x332288, 0xDDCC77, 0x117733, 0x88CCEE, 0x882255, 0x44AA99, 0x999933, 0xAA4499, 0x222222},
+		{0xCC6677, 0x332288, 0xDDCC77, 0x117733, 0x88CCEE, 0x882255, 0x44AA99, 0x999933, 0xAA4499, 0x222222, 0xEE7733, 0x0077BB},
 	}
 	ramps = map[Shading][]uint32{
 		Sequential: {0x440154, 0x3B528B, 0x21918C, 0x5EC962, 0xFDE725}, // viridis

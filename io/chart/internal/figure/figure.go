@@ -8,6 +8,8 @@ type Figure struct {
 	X, Y   Axis
 	Series []Series
 	Heat   *Heat
+	// Notes go under the legend.
+	Notes []string
 }
 
 // Axis says how values map to a side of the figure.
@@ -15,6 +17,8 @@ type Axis struct {
 	Label string
 	// Log asks for a logarithmic scale. It is linear all the same if no value is positive.
 	Log bool
+	// Stretch suits a score whose best is 1: it is logarithmic in what the score falls short by.
+	Stretch bool
 	// Min and Max fix the range if Min < Max.
 	Min, Max float64
 	// Names makes the axis categorical: value i stands for Names[i].
@@ -50,6 +54,8 @@ type Series struct {
 	Mark            Mark
 	// Tone picks the colour in a figure that has only one group.
 	Tone int
+	// Shared says that the series belongs to every group. It is grey.
+	Shared bool
 	// Aside keeps the series from stretching the axis far below the others.
 	Aside           bool
 	X, Y, Low, High []float64

@@ -27,6 +27,8 @@ type Style struct {
 	Colour color.NRGBA
 	// Shape numbers the group, to tell it without colour. It is -1 in a key that stands for every group.
 	Shape int
+	// Marked puts the shape along a line, where colours are too many to tell apart.
+	Marked bool
 }
 
 // Stroke is a placed series. A point that cannot be shown is NaN, and bars stop at the edge.
@@ -35,23 +37,32 @@ type Stroke struct {
 	X, Y, Low, High []float64
 }
 
+// mostBands is the most groups whose bands can be seen through one another.
+const mostBands = 4
+
 // layers puts bands under lines, and lines under points.
 var layers = map[Mark]int{Band: -2, Cloud: -1, Points: 1, Rings: 1}
 
 // Layout settles the figure's scales, colours and legend.
 func (f Figure) Layout() Layout {
 	series := slices.DeleteFunc(slices.Clone(f.Series), Series.Empty)
+	var groups []string
+	for _, s := range series {
+		if !slices.Contains(groups, s.Group) {
+			groups = append(groups, s.Group)
+		}
+	}
+	if len(groups) > mostBands {
+		series = slices.DeleteFunc(series, func(s Series) bool { return s.Mark == Band })
+	}
 	xs, ys := values(series, f.X)
 	f.Y.downward = f.Heat != nil
 	l := Layout{Title: Clean(f.Title, 120), X: newScale(f.X, xs), Y: newScale(f.Y, ys), Heat: f.Heat}
 	if f.Heat != nil {
 		l.Shades = newScale(Axis{Min: f.Heat.Min, Max: f.Heat.Max}, []float64{f.Heat.Min})
 	}
-	var groups []string
-	for _, s := range series {
-		if !slices.Contains(groups, s.Group) {
-			groups = append(groups, s.Group)
-		}
+	for _, note := range f.Notes {
+		l.Notes = append(l.Notes, Clean(note, 90))
 	}
 	if len(groups) == 1 && groups[0] != "" {
 		l.Title = Clean(strings.TrimPrefix(f.Title+": "+groups[0], ": "), 120)
@@ -62,9 +73,11 @@ func (f Figure) Layout() Layout {
 			s.Mark = Points
 		}
 		shape := slices.Index(groups, s.Group)
-		style := Style{s.Mark, groupColour(shape, len(groups)), shape}
+		style := Style{s.Mark, groupColour(shape, len(groups)), shape, s.Mark == Line && len(groups) > len(palettes[0])}
 		if len(groups) == 1 {
-			style = Style{s.Mark, groupColour(s.Tone, 1), toneRank(series, s)}
+			style.Colour, style.Shape = groupColour(s.Tone, 1), toneRank(series, s)
+		} else if s.Shared {
+			style.Colour, style.Shape = neutral, -1
 		}
 		l.Strokes = append(l.Strokes, l.place(s, style, omitted))
 	}

@@ -35,16 +35,16 @@ func (l *Layout) addLegend(series []Series, groups []string) {
 	for i, s := range series {
 		style := l.Strokes[i].Style
 		if style.Mark.Joined() && s.Quantity != "" {
-			style.Mark = Line
+			style.Mark, style.Marked = Line, len(groups) > len(palettes[0])
 		}
-		if len(groups) > 1 && style.Shape%stride == 0 && s.Mark != Band {
+		if len(groups) > 1 && style.Shape%stride == 0 && s.Mark != Band && !s.Shared {
 			add(Clean(cmp.Or(s.Group, "(unnamed)"), 60), style)
 		}
 	}
 	for i, s := range series {
 		style := l.Strokes[i].Style
 		if len(groups) > 1 {
-			style.Colour, style.Shape = neutral, -1
+			style.Colour, style.Shape, style.Marked = neutral, -1, false
 		}
 		if s.Quantity != "" {
 			add(Clean(s.Quantity, 60), style)

@@ -9,9 +9,9 @@ import (
 
 // Scale is an axis with its range settled.
 type Scale struct {
-	Label string
-	Ticks []Tick
-	log   bool
+	Label        string
+	Ticks        []Tick
+	log, stretch bool
 	// whole says that the values count something, so that no tick falls between whole numbers.
 	whole bool
 	// from and to are the ends: their logarithms, on a logarithmic scale.
@@ -25,13 +25,17 @@ type Tick struct {
 }
 
 const (
-	margin     = 0.04 // of the range, left free at each end
-	maxDecades = 18   // anything further below the largest value is rounding error
+	margin     = 0.04  // of the range, left free at each end
+	maxDecades = 18    // anything further below the largest value is rounding error
+	ceiling    = 1.003 // of a stretched scale, so that a perfect score has a place too
 )
 
 // newScale returns a scale that holds the values.
 func newScale(axis Axis, values []float64) Scale {
-	s := Scale{Label: Clean(axis.Label, 70), log: axis.Log}
+	s := Scale{Label: Clean(axis.Label, 70), log: axis.Log, stretch: axis.Stretch}
+	if s.stretch {
+		s.Label += ", stretched near 1"
+	}
 	if axis.Names != nil {
 		return namedScale(s.Label, axis.Names, axis.downward)
 	}
@@ -49,9 +53,12 @@ func newScale(axis Axis, values []float64) Scale {
 	if !axis.fixed() {
 		s.widen()
 	}
-	if s.log {
+	switch {
+	case s.stretch:
+		s.Ticks = s.stretchedTicks()
+	case s.log:
 		s.Ticks = s.logTicks()
-	} else {
+	default:
 		s.Ticks = s.evenTicks(s.from, s.to)
 	}
 	return s
@@ -71,7 +78,10 @@ func namedScale(label string, names []string, downward bool) Scale {
 }
 
 func (s Scale) transform(v float64) float64 {
-	if s.log {
+	switch {
+	case s.stretch:
+		return -math.Log10(ceiling - v)
+	case s.log:
 		return math.Log10(v)
 	}
 	return v
@@ -124,6 +134,19 @@ func (s Scale) logTicks() []Tick {
 				ticks = append(ticks, tick)
 			}
 		}
+	}
+	return ticks
+}
+
+// stretchedTicks labels the round scores in range, or even ones if those are too few.
+func (s Scale) stretchedTicks() (ticks []Tick) {
+	for _, v := range []float64{-1e6, -1e4, -100, -10, -1, 0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 1} {
+		if at := s.Place(v); Inside(at) {
+			ticks = append(ticks, Tick{at, Number(v, 3)})
+		}
+	}
+	if len(ticks) < 3 {
+		return s.evenTicks(ceiling-math.Pow(10, -s.from), ceiling-math.Pow(10, -s.to))
 	}
 	return ticks
 }

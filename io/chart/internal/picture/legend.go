@@ -15,8 +15,15 @@ const (
 	legendWidth           = panelWidth - 2*padding
 )
 
-func keyWidth(key figure.Key) vg.Length {
-	return min(swatchWidth+16+textStyle(legendSize).Width(key.Label), legendWidth)
+// keyWidth returns the room that a key takes. Those of marked lines are many, so they all take the same, and form columns.
+func keyWidth(l figure.Layout, key figure.Key) vg.Length {
+	width := textStyle(legendSize).Width(key.Label)
+	for _, other := range l.Legend {
+		if key.Styles[0].Marked && other.Styles[0].Marked {
+			width = max(width, textStyle(legendSize).Width(other.Label))
+		}
+	}
+	return min(swatchWidth+16+width, legendWidth)
 }
 
 // legendLines wraps the keys to the panel's width. The quantities start a line of their own after the groups.
@@ -24,11 +31,11 @@ func legendLines(l figure.Layout) [][]figure.Key {
 	var lines [][]figure.Key
 	var used vg.Length
 	for i, key := range l.Legend {
-		if i == 0 || used+keyWidth(key) > legendWidth || key.Styles[0].Shape < 0 && l.Legend[i-1].Styles[0].Shape >= 0 {
+		if i == 0 || used+keyWidth(l, key) > legendWidth || key.Styles[0].Shape < 0 && l.Legend[i-1].Styles[0].Shape >= 0 {
 			lines, used = append(lines, nil), 0
 		}
 		lines[len(lines)-1] = append(lines[len(lines)-1], key)
-		used += keyWidth(key)
+		used += keyWidth(l, key)
 	}
 	return lines
 }
@@ -38,18 +45,22 @@ func drawLegend(panel draw.Canvas, l figure.Layout) {
 	for _, line := range legendLines(l) {
 		x := panel.Center().X
 		for _, key := range line {
-			x -= keyWidth(key) / 2
+			x -= keyWidth(l, key) / 2
 		}
 		for _, key := range line {
 			swatch := draw.Canvas{Canvas: panel.Canvas, Rectangle: vg.Rectangle{
 				Min: vg.Point{X: x, Y: y - 4}, Max: vg.Point{X: x + swatchWidth, Y: y + 4},
 			}}
 			for _, style := range key.Styles {
+				if style.Marked {
+					drawMarker(swatch, style, swatch.Center())
+					style.Marked = false
+				}
 				drawStroke(swatch, sample(style))
 			}
 			style, label := fitted(key.Label, legendSize, legendWidth-swatchWidth-4)
 			panel.FillText(style, vg.Point{X: x + swatchWidth + 4, Y: y + 1}, label)
-			x += keyWidth(key)
+			x += keyWidth(l, key)
 		}
 		y -= lineHeight
 	}

@@ -40,6 +40,7 @@ func drawStroke(c draw.Canvas, s figure.Stroke) {
 		case s.Mark.Joined() && to-from > 1:
 			line := draw.LineStyle{Color: s.Colour, Width: 1.6, Dashes: dashes[s.Mark]}
 			c.StrokeLines(line, c.ClipLinesXY(path(c, s.X[from:to], s.Y[from:to]))...)
+			drawShapes(c, s, from, to)
 		default:
 			for i := from; i < to; i++ {
 				at := vg.Point{X: c.X(s.X[i]), Y: c.Y(s.Y[i])}
@@ -50,6 +51,16 @@ func drawStroke(c draw.Canvas, s figure.Stroke) {
 					drawMarker(c, s.Style, at)
 				}
 			}
+		}
+	}
+}
+
+// drawShapes puts a marked line's shape on its last point, and on about four more that its neighbours leave free.
+func drawShapes(c draw.Canvas, s figure.Stroke, from, to int) {
+	stride := max((to-from)/4, 1)
+	for i := from; s.Marked && i < to; i++ {
+		if (i == to-1 || (i+s.Shape)%stride == 0) && figure.Inside(s.X[i]) && figure.Inside(s.Y[i]) {
+			drawMarker(c, s.Style, vg.Point{X: c.X(s.X[i]), Y: c.Y(s.Y[i])})
 		}
 	}
 }

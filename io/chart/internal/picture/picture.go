@@ -140,6 +140,8 @@ func drawPanel(c draw.Canvas, l figure.Layout) {
 	setAxis(&p.X, l.X, room.X, textStyle(9.5).Width)
 	setAxis(&p.Y, l.Y, room.Y, func(string) vg.Length { return 8 })
 	switch {
+	case l.Heat == nil && l.Strokes == nil: // only notes
+		p.HideAxes()
 	case l.Heat == nil:
 		p.Add(strokes(l))
 	case l.Heat.Shading == figure.Ink:

@@ -66,7 +66,7 @@ func (g grid) stroke(s figure.Stroke) {
 			}
 		}
 	}
-	if s.Mark.Joined() { // a letter at its end tells a line without colour
+	if s.Mark.Joined() && s.Shape >= 0 { // a letter at its end tells a line without colour
 		*end = cell{symbol: letter(s.Style), colour: s.Colour}
 	}
 }

@@ -22,6 +22,9 @@ const height = 16 // lines between the axes
 
 // Draw returns the figure as lines of text, none wider than the screen.
 func (s Screen) Draw(l figure.Layout) string {
+	if l.Heat == nil && l.Strokes == nil { // there is only something to say
+		return s.fit(strings.Join(l.Notes, " ")) + "\n"
+	}
 	labels, indent := make([]string, height), 0
 	for _, tick := range l.Y.Ticks {
 		if tick.Label != "" {

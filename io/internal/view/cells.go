@@ -1,4 +1,4 @@
-package text
+package view
 
 import (
 	"fmt"
@@ -11,14 +11,17 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 )
 
-// cellsOf formats the given rows of a column.
-func cellsOf(c schemas.Column, rows []int) []string {
+// Gap stands in a list of rows for those left out.
+const Gap = -1
+
+// Cells formats the given rows of a column, to be set flush right in type of one width.
+func Cells(c schemas.Column, rows []int) []string {
 	// Trailing zeros keep a column even, unless all its numbers are short, as ridges and counts are.
-	even := c.Type == schemas.Float && slices.ContainsFunc(rows, func(i int) bool { return i != gap && isRounded(c.Floats[i]) })
+	even := c.Type == schemas.Float && slices.ContainsFunc(rows, func(i int) bool { return i != Gap && isRounded(c.Floats[i]) })
 	cells := make([]string, len(rows))
 	for n, i := range rows {
 		switch {
-		case i == gap:
+		case i == Gap:
 			cells[n] = "⋮"
 		case c.IsNull(i):
 			cells[n] = "-"
