@@ -114,6 +114,8 @@ class Answers(Case):
                 self.assertEqual("label" in krr.ingest(self.x, y), taken == "classes")
         self.assertNotIn("label", krr.ingest(self.x, (self.y * 1000).round()))
         self.assertNotIn("label", krr.ingest(self.x, np.arange(80) % 4, task="regression"))
+        with self.assertRaisesRegex(krr.Error, "task="):
+            krr.run(self.x, np.arange(80) % 4, metric="rmse")
 
     def test_y_in_another_order(self) -> None:
         with self.assertRaisesRegex(krr.UsageError, "another order"):

@@ -27,8 +27,10 @@ class Tables(Case):
 
     def test_save_load_copy_and_pickle(self) -> None:
         model = fit_rbf(self.x, self.y, output=self.folder / "output.parquet")
-        model.save(self.folder / "model")
-        loaded = [krr.load(self.folder / name) for name in ("model", "output.parquet")]
+        model.save(self.folder / "model.v2")
+        with self.assertRaisesRegex(krr.UsageError, "only as Parquet"):
+            model.save(self.folder / "model.csv")
+        loaded = [krr.load(self.folder / name) for name in ("model.v2", "output.parquet")]
         for again in *loaded, model.copy(), pickle.loads(pickle.dumps(model)):
             self.predicts(again, self.new)
 

@@ -80,7 +80,8 @@ class CommandLine:
     def column(self, keyword: str, label: Any) -> str:
         """The program would take a number that names no column for a position from 1, which nobody expects in Python."""
         if not isinstance(label, str) and not self.is_column(label):
-            raise UsageError(f"{keyword}= takes the names of columns, and no column is called {label}")
+            advice = "; give the values themselves as y" if keyword == "target" else ""
+            raise UsageError(f"{keyword}= takes the names of columns, and no column is called {label}{advice}")
         return str(label)
 
     def files(self, described: Described, value: Any) -> list[str]:

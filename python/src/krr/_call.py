@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 from . import _data, _program, _types
 from ._arguments import CommandLine, path_word
 from ._errors import Error, UsageError
-from ._results import Picture, Table, Text
+from ._results import Picture, Table, Text, output_format
 
 # How the program's pictures begin. Anything else is text.
 PICTURES = {b"\x89PNG": "png", b"%PDF": "pdf", b"<!doctype": "html", b"<svg": "svg", b"<?xml": "svg"}
@@ -22,7 +23,12 @@ def call(name: str, keywords: dict[str, Any], later_output: Path | None = None) 
         line = CommandLine(_program.COMMANDS[name], keywords, Path(scratch))
         if later_output:
             check_output(later_output, line.paths)
-        return _program.run(line.words, Path(scratch))
+        try:
+            return _program.run(line.words, Path(scratch))
+        except Error as error:
+            if line.file_names and re.search(r"\b(label|target)(_file)?=", str(error)):
+                error.args = (f"{error} (task= says whether y holds classes or targets)",)
+            raise
 
 
 def check_output(output: Path, inputs: list[str]) -> None:
@@ -40,6 +46,7 @@ def table(name: str, keywords: dict[str, Any]) -> Table:
     if output is None and format not in (None, "parquet"):
         raise UsageError("format= says how output= is written; give output= too, or use krr.show or krr.plot on the result")
     later = None if output is None or keywords["estimate"] else Path(path_word("output", output))
+    format = later and output_format(later, format)
     result = Table._of(call(name, keywords, later))
     if name in ("predict", "select") and "id" in result:
         take_index(result, keywords["data"] if keywords.get("pool") is None else keywords["pool"])

@@ -21,7 +21,7 @@ def is_path(value: object) -> bool:
 
 
 def is_table(value: object) -> bool:
-    return hasattr(value, "columns")
+    return hasattr(type(value), "columns")
 
 
 def is_sparse(value: object) -> bool:
@@ -70,7 +70,10 @@ def convert(value: Any, name: str) -> Any:
         return pa.table(value)
     if isinstance(value, pa.Array) or hasattr(value, "__arrow_c_stream__"):
         return pa.table({name: pa.chunked_array([value] if isinstance(value, pa.Array) else value)})
-    array = np.asarray(value)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise UsageError(f"the rows of {name} differ in shape; give one table or array") from None
     if array.ndim == 0:
         raise UsageError(f"{name} is a {type(value).__name__}; give a DataFrame, an Arrow table, an array or a path")
     if array.dtype.kind in "biuf":

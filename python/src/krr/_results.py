@@ -14,7 +14,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ._program import in_python
+from ._errors import UsageError
+from ._program import COMMANDS, in_python
 from ._types import Path
 
 
@@ -106,7 +107,10 @@ class Table(pd.DataFrame):  # type: ignore[misc]
         """Write the table in the format of the file's extension. Only Parquet keeps the metadata, for krr.load."""
         from ._call import text
 
-        text("show", {"data": self, "output": path, "format": format or (None if os.path.splitext(path)[1] else "parquet")})
+        format = output_format(path, format)
+        if format != "parquet" and "dual_coef" in self:
+            raise UsageError(f"a model can be kept only as Parquet; end {path} in .parquet")
+        text("show", {"data": self, "output": path, "format": format})
 
     def _heading(self) -> str:
         return self.answer if self._original and self._original.matches(self) else ""
@@ -118,6 +122,14 @@ class Table(pd.DataFrame):  # type: ignore[misc]
         table: str | None = super()._repr_html_()
         heading = self._heading()
         return f"<p>{html.escape(heading)}</p>{table}" if table and heading else table
+
+
+def output_format(path: Path, asked: str | None) -> str:
+    extensions = next(flag for flag in COMMANDS["show"]["flags"] if flag["name"] == "output")["extensions"]
+    extension = os.path.splitext(path)[1].lower()
+    if chosen := asked or extensions.get(extension, "parquet"):
+        return chosen
+    raise UsageError(f"krr writes no {extension} files; end {path} in .parquet, .csv or .json, or give format=")
 
 
 class Text(str):

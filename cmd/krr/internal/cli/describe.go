@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding"
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ type describedValue struct {
 	Negatable   bool     `json:"negatable"` // by --no-NAME
 	Required    bool     `json:"required"`
 	Choices     []string `json:"choices,omitempty"`
+	// Extensions gives the format that the name of an output asks for, or "" for one that is refused. Others get Parquet.
+	Extensions map[string]format `json:"extensions,omitempty"`
 }
 
 func describeCommands(parent *kong.Node) (commands []describedCommand) {
@@ -77,7 +80,10 @@ func describeValue(v *kong.Value) describedValue {
 	}
 	switch zero := reflect.Zero(t); {
 	case slices.Contains(outputFlags, v.Name):
-		d.Type = "output"
+		d.Type, d.Extensions = "output", maps.Clone(formatOfExtension)
+		for _, foreign := range foreignExtensions {
+			d.Extensions[foreign] = ""
+		}
 	case v.Flag == nil && v.Name != "shell" || strings.Contains(d.Placeholder, "FILE"):
 		d.Type = "input"
 	case zero.CanInt() || zero.CanUint():
