@@ -46,7 +46,7 @@ def table(name: str, keywords: dict[str, Any]) -> Table:
     if output is None and format not in (None, "parquet"):
         raise UsageError("format= says how output= is written; give output= too, or use krr.show or krr.plot on the result")
     later = None if output is None or keywords["estimate"] else Path(path_word("output", output))
-    format = later and output_format(later, format)
+    format = output_format(later, format) if later else None
     result = Table._of(call(name, keywords, later))
     if name in ("predict", "select") and "id" in result:
         take_index(result, keywords["data"] if keywords.get("pool") is None else keywords["pool"])
