@@ -40,6 +40,14 @@ class Inputs(Case):
         self.predicts(model, new)
         self.assertEqual(list(krr.predict(model, new).index), list("tuvwxyz"))
 
+    def test_select_gives_the_pools_index(self) -> None:
+        rows = self.frame.assign(name=[f"home {i}" for i in range(80)]).set_index(np.arange(80)[::-1] * 3)
+        rows.iloc[30:, 3] = np.nan
+        for data, pool in (rows, None), (rows[:30], rows[30:].drop(columns="price")):
+            chosen = krr.select(data, target="price", keep="name", pool=pool, samples=5)
+            self.assertEqual(list(rows.loc[chosen.index, "name"]), list(chosen["name"]))
+            self.assertTrue(rows.loc[chosen.index, "price"].isna().all())
+
     def test_named_index_can_be_named(self) -> None:
         frame = self.frame.set_index(pd.Index(np.arange(80) // 4, name="home"))
         data = krr.ingest(frame, target="price", group="home")

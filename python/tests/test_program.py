@@ -45,6 +45,11 @@ class Interface(Case):
             krr.ingest(self.frame.assign(name=[f"row {i}" for i in range(80)]), target="price", quiet=True)
         self.assertEqual(caught.filename, __file__)
 
+    def test_advice_names_no_temporary_file(self) -> None:
+        with self.assertWarns(krr.KrrWarning) as caught:
+            krr.run(self.x, self.y, test=self.x + 20)
+        self.assertRegex("\n".join(str(warning.message) for warning in caught.warnings), r"^[^=]*krr\.select[^=]*$")
+
     def test_interrupt_stops_the_program(self) -> None:
         """The program waits on a named pipe. As in a notebook, only Python gets the signal."""
         pipe = self.folder / "pipe"

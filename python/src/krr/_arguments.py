@@ -32,10 +32,6 @@ class CommandLine:
         for flag in command["flags"]:
             if flag["placeholder"].startswith("COL") and not flag["repeated"]:
                 self.attach(flag["keyword"], given)
-        if command["arguments"] and command["arguments"][-1]["type"] == "input":
-            stands_in = {"precomputed", "model"} - {argument["keyword"] for argument in command["arguments"]}
-            if not (_data.parts(given.get("data", [])) or stands_in & given.keys()):
-                raise UsageError("there is no data; give a table, an array or a path")
         self.not_features = {
             str(label) for keyword in ("label", "target", "keep") for label in self.items(given.get(keyword, []))
         }

@@ -64,7 +64,7 @@ def take_index(result: Table, rows: Any) -> None:
 
 def has_own_ids(frame: pd.DataFrame) -> bool:
     """A dataset or a gram table."""
-    return len(frame) > 0 and any(name in frame and pd.api.types.is_list_like(frame[name].iloc[0]) for name in ("x", "k"))
+    return "id" in frame and any(name in frame and frame[name][:1].map(pd.api.types.is_list_like).any() for name in ("x", "k"))
 
 
 def text(name: str, keywords: dict[str, Any]) -> Text:

@@ -33,7 +33,7 @@ def program() -> str:
 
 
 def run(arguments: Sequence[str], scratch: Path) -> bytes:
-    """Return what the program writes, and pass on what it says. Its files in scratch are named without that folder."""
+    """Return what the program writes, and pass on what it says."""
     with (scratch / ".stdout").open("w+b") as stdout:
         command = [program(), *arguments]
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE) as child:
@@ -43,14 +43,16 @@ def run(arguments: Sequence[str], scratch: Path) -> bytes:
                 child.terminate()  # so that it removes any unfinished file
                 child.wait()
                 raise
-        lines = [
-            in_python(re.sub(r'^krr[a-z ]*: |; see "krr[a-z ]* --help"$', "", line))
-            for line in stderr.replace(f"{scratch}{os.sep}", "").split("\n")
-            if line
-        ]
-        relay(lines, child.returncode)
+        relay(reword(stderr, scratch), child.returncode)
         stdout.seek(0)
         return stdout.read()
+
+
+def reword(stderr: str, scratch: Path) -> list[str]:
+    """A command that the program suggests is left out if it names files in scratch, since nobody could follow it."""
+    lines = [re.sub(r'^krr[a-z ]*: |; see "krr[a-z ]* --help"$', "", line) for line in stderr.split("\n") if line]
+    lines = [line for line in lines if not (re.search(r": krr \w+ ", line) and scratch.name in line.partition(": krr ")[2])]
+    return [in_python(line.replace(f"{scratch}{os.sep}", "")) for line in lines]
 
 
 def relay(lines: list[str], status: int) -> None:
@@ -66,5 +68,7 @@ def relay(lines: list[str], status: int) -> None:
             warn(line.removeprefix("warning: "))
         else:
             logging.getLogger("krr").info(line)
+    if "stdin is empty" in failure:
+        raise UsageError("there is no data; give a table, an array or a path")
     if status:
         raise (UsageError if status == 2 else Error)(failure)

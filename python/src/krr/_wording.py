@@ -10,7 +10,7 @@ NUMBER = r"-?\d+(\.\d+)?(e[-+]?\d+)?"
 
 # A flag's help lists its values, as in "point, mode or overlap".
 LISTED = r"[\w-]+(?=[,:]| or )|(?:(?<=\bor )|(?<=, ))[\w-]+"
-PROSE = {"a", "and", "as", "in", "is", "it", "or", "the", "to", "which", "with"}
+PROSE = {"a", "and", "as", "in", "is", "it", "or", "rows", "the", "to", "which", "with"}
 
 
 class Wording:
