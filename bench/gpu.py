@@ -82,7 +82,7 @@ def beside(name: str, bench: Bench, rows: int, ours: Measured, tolerance: float,
 
 def watched(bench: Bench, command: str) -> bool:
     """Print a command's time and its peak memory. The card's is sampled, and includes other programs'."""
-    card = "unknown without nvidia-smi"
+    card = "unknown: nvidia-smi gave no sample"
     if shutil.which("nvidia-smi"):
         first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
         query = ["nvidia-smi", f"--id={first}", "--query-gpu=memory.used", "--format=csv,noheader,nounits", "--loop-ms=100"]

@@ -14,12 +14,11 @@ import (
 
 // PivotError reports a matrix that is not positive definite.
 type PivotError struct {
-	Index int     // the first row, from 0, whose pivot is not positive
-	Value float64 // that pivot, or NaN from a GPU
+	Index int // the first row, from 0, whose pivot is not positive
 }
 
 func (e *PivotError) Error() string {
-	return fmt.Sprintf("the matrix is not positive definite: pivot %d is %g", e.Index, e.Value)
+	return fmt.Sprintf("the matrix is not positive definite: its factorisation fails at pivot %d", e.Index)
 }
 
 // Cholesky overwrites the lower triangle of a with the L of a = LLᵀ. It neither
@@ -66,7 +65,7 @@ func choleskyByRows(a dense.Matrix, offset int) error {
 		}
 		pivot := row[i] - simd.Dot(row[:i], row)
 		if !(pivot > 0) {
-			return &PivotError{offset + i, pivot}
+			return &PivotError{offset + i}
 		}
 		row[i] = math.Sqrt(pivot)
 	}

@@ -2,7 +2,6 @@ package factor
 
 import (
 	"context"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,7 +24,7 @@ func choleskyOn(ctx context.Context, gpu *cuda.GPU, a dense.Matrix) error {
 	return phase(ctx, "Cholesky factorisation", a.Rows).whole(func() error {
 		positive, err := gpu.Cholesky(ctx, a)
 		if err == nil && positive < a.Rows {
-			return &PivotError{positive, math.NaN()} // a GPU does not give its value
+			return &PivotError{positive}
 		}
 		return err
 	})

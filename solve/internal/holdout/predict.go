@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/device"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/simd"
 )
@@ -67,7 +68,9 @@ func (s *shuffle) correctOutsiders(ctx context.Context, fit *solution, g *invers
 		return err
 	}
 	u, v := g.u.View(0, 0, g.size, g.columns), dense.New(k.Rows, g.columns)
-	dense.Mul(v, 1, k, u, 0)
+	if err := device.Mul(ctx, v, k, u); err != nil {
+		return err
+	}
 	return parallel.TryRows(ctx, v.Rows, v.Cols, func(j int) {
 		start, block := g.group(place[s.Group[fit.outsiders[j]]] - 1)
 		for at := start; at < start+block.Rows; at++ {

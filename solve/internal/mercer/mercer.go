@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/device"
 	"github.com/krr-toolkit/krr/internal/factor"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
@@ -92,7 +93,7 @@ func (m measure) vectors(ctx context.Context, values []float64, u, light dense.M
 		runtime.GC() // so that what follows takes the place of the eigensolver's workspace
 		parallel.Rows(light.Rows, light.Cols, func(i int) { floats.Mul(light.Row(i), m.root) })
 		phi, psi = dense.New(u.Rows, m.points), dense.New(u.Rows, light.Rows)
-		if err := dense.MulThen(ctx, psi, u, light.T(), nil); err != nil {
+		if err := device.Mul(ctx, psi, u, light.T()); err != nil {
 			return dense.Matrix{}, err
 		}
 	}
