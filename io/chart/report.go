@@ -87,6 +87,8 @@ func (s *sheet) reportTable(named bool) reportTable {
 	t := reportTable{Answer: v.Answer, Key: s.grid(v.Table), History: s.History, Size: fmt.Sprintf("%s table, rows: %d", s.kind, s.Len())}
 	if named {
 		t.Name = cmp.Or(s.name, s.source)
+	} else if t.Answer == "" && len(s.History) > 0 { // what the last stage said is the nearest thing
+		t.Answer = s.History[len(s.History)-1].Summary
 	}
 	if s.Len() > reportRows {
 		t.Size += fmt.Sprintf(" (the first %d are listed)", reportRows)

@@ -80,7 +80,7 @@ func (r result) layout() (keys, values, common []string) {
 		}
 		return append(kernel, setting...), r.curveColumns(false), common
 	case schemas.KindBreakdown:
-		keys = append(setting, "id", "mode")
+		keys = slices.Concat(setting, []string{"id", "mode"})
 		if r.holds("error_share") {
 			values = r.held("error_share", "share", "score", "baseline", "estimate", "eg_fresh", "prediction")
 			return keys, values, slices.DeleteFunc(common, func(name string) bool { return name == "baseline" })
