@@ -25,7 +25,7 @@ type basis struct {
 // largest entry. That bounds ‖G‖/qᵀGq, as Gᵢᵢ ≥ 1/(Aᵢᵢ + μ).
 const (
 	leastSingleRows       = 1000
-	leastSingleEigenvalue = 0x1p-15
+	leastSingleEigenvalue = 0x1p-13
 )
 
 // singleSuffices reports whether Q may be formed in single precision for these shifts.

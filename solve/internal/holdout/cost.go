@@ -1,8 +1,6 @@
 package holdout
 
 import (
-	"math"
-
 	"github.com/krr-toolkit/krr/internal/job"
 )
 
@@ -36,7 +34,7 @@ func (h Fits) Bytes(largest, settings int) float64 {
 // trialFlops estimates the work of one trial up to a size.
 func (h Fits) trialFlops(size int) float64 {
 	p := float64(size)
-	return 2*math.Pow(p, 3)/3 + (20*p+2000)*float64(h.Y.Rows*h.Y.Cols)
+	return 2*p*p*p/3 + (20*p+2000)*float64(h.Y.Rows*h.Y.Cols)
 }
 
 // Flops estimates the work of Run on sizes that ascend, at one ridge.
