@@ -36,6 +36,7 @@ class Interface(Case):
             "--exact draws nothing, so --rows and --test-rows do not": "exact=True draws nothing, so rows= and test_rows= do not",
             'there is no column "--label"; --positive 3,8': 'there is no column "--label"; positive=[3, 8]',
             'use "krr gram --kernel rbf | krr eigen"': 'use krr.eigen(krr.gram(…, kernel="rbf"))',
+            "chose --kernel rbf --bandwidth 0.5x among 24": 'chose kernel="rbf", bandwidth="0.5x" among 24',
             "which krr cannot read": "which krr cannot read",
         }.items():
             self.assertEqual(in_python(text), want)

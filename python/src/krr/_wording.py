@@ -27,7 +27,8 @@ class Wording:
 
         def rewrite(match: re.Match[str]) -> str:
             if match["flag"]:
-                return self.keyword(match["flag"], match["next"])
+                keyword = self.keyword(match["flag"], match["next"])
+                return f"{keyword}," if " " not in keyword and text.startswith(" --", match.end()) else keyword
             return self.calls(match["line"] or match[0].strip('"')) or match[0]
 
         return re.sub(rf"{QUOTED}|{FLAG}|(?P<line>\bkrr [a-z]+ \S+ --.*$|\bkrr [a-z]+\b)", rewrite, text)
