@@ -120,7 +120,7 @@ func TestPlanReadsTheCurveBackwards(t *testing.T) {
 		errors := []float64{known[0].Estimate, (known[1].Estimate + known[2].Estimate) / 2, 0.999 * known[3].Estimate, 0.01}
 		rows := orFail(problem.Plan(t.Context(), solve.PlanOptions{Errors: errors, Ridges: ridges}))(t).Rows
 		// Within the rows the plan interpolates between the sizes that it fits.
-		if !(38 <= *rows[0].Samples && *rows[0].Samples <= 42) || *rows[1].Samples != 701 {
+		if *rows[0].Samples < 38 || *rows[0].Samples > 42 || *rows[1].Samples != 701 {
 			t.Errorf("got sizes %d and %d", *rows[0].Samples, *rows[1].Samples)
 		}
 		if ends := at(*rows[0].SamplesLow, *rows[0].SamplesHigh); !(math.Abs(ends[0].EstimateLow/errors[0]-1) < 0.03 && math.Abs(ends[1].EstimateHigh/errors[0]-1) < 0.03) {

@@ -85,7 +85,7 @@ func expand(ctx context.Context, kernel kernels.Kernel, dim int, radius, other f
 		gegenbauer(q, dim, math.Sin(angle))
 		simd.Axpy(weight[i]*k.Data[i], q, e.eta)
 	}
-	doubt := 0.0
+	rounding := 0.0
 	for n := range e.eta {
 		modes := harmonics(dim, n)
 		if e.rounding[n] = float64(32+n) * epsilon * size / math.Sqrt(modes); e.eta[n] <= e.rounding[n] {
@@ -93,9 +93,9 @@ func expand(ctx context.Context, kernel kernels.Kernel, dim int, radius, other f
 			continue
 		}
 		e.tail -= modes * e.eta[n]
-		doubt += modes * e.rounding[n]
+		rounding += modes * e.rounding[n]
 	}
-	if e.tail <= doubt {
+	if e.tail <= rounding {
 		e.tail = 0
 	}
 	return e, nil

@@ -14,7 +14,7 @@ import (
 
 // Draw returns independent points of the model, sorted. Those nearest the
 // boundary are drawn first, as order statistics, so that generators in the same
-// state give every size the same pattern there, at its own scale. The luck of
+// state give every size the same pattern there, at its own scale. The sampling error of
 // that pattern then cancels from comparisons between sizes.
 func Draw(model papers.Boundary, size int, rng *rand.Rand) []float64 {
 	x := make([]float64, 0, size)

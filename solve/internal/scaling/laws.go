@@ -54,7 +54,7 @@ func (s Sweep) Laws(rng *rand.Rand) Laws {
 }
 
 // resample returns the mean tallies of trials drawn with replacement, changed by the factor that drawing the
-// groups of test points makes. More trials on one pool cannot average away the luck of its few boundary points.
+// groups of test points makes. More trials on one pool cannot average away the sampling error of its few boundary points.
 func (s Sweep) resample(mean []Tally, rng *rand.Rand) []Tally {
 	redraw := func(lists [][]Tally) []Tally {
 		drawn := make([][]Tally, len(lists))
