@@ -24,6 +24,7 @@ type delimited struct {
 	delimiter delimiter
 	missing   spellings
 	columns   []column
+	keepEmpty bool
 	// points and commas count the numbers seen that can only be read with that decimal mark.
 	points, commas int
 
@@ -43,7 +44,7 @@ var separatorLine = regexp.MustCompile(`^"?sep=([\t ,;|:~^])"?[\r\n]`)
 
 // openDelimited finds the layout of a table in start, the first lines that c holds.
 func openDelimited(ctx context.Context, c *chunker, start []byte, o Options) (ingest.Header, reader, error) {
-	t := &delimited{chunker: c, delimiter: delimiter(o.Delimiter), missing: spellingsOf(o.NA), ahead: 1}
+	t := &delimited{chunker: c, delimiter: delimiter(o.Delimiter), missing: spellingsOf(o.NA), keepEmpty: o.KeepEmptyRows, ahead: 1}
 	t.mostAhead = int(min(64*chunkBytes, job.Budget(ctx)/(4*parsedBytes)))
 	if hint := separatorLine.FindSubmatch(start); hint != nil {
 		t.delimiter = cmp.Or(t.delimiter, delimiter(hint[1][0]))

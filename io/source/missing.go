@@ -2,7 +2,14 @@ package source
 
 import (
 	"bytes"
+	"context"
+	"maps"
+	"math"
+	"slices"
 	"strings"
+
+	"github.com/krr-toolkit/krr/ingest"
+	"github.com/krr-toolkit/krr/schemas"
 )
 
 // spellings are the ways to write a missing value. An empty cell always is one.
@@ -32,10 +39,59 @@ func spellingsOf(words []string) spellings {
 		return usualMissing
 	}
 	s := spellings{everywhere: setOf(words)}
+	codes := 0
 	for word := range s.everywhere {
-		s.numeric = s.numeric || isNumber([]byte(word))
+		if isNumber([]byte(word)) {
+			codes++
+		}
+	}
+	if s.numeric = codes > 0; codes == len(s.everywhere) && s.numeric {
+		s.amongNumbers = maps.Clone(usualMissing.amongNumbers)
+		for word := range usualMissing.everywhere {
+			s.amongNumbers[strings.ToLower(word)] = true
+		}
 	}
 	return s
+}
+
+// inTyped returns a reader that finds these spellings in the columns that have types.
+func (s spellings) inTyped(fields []ingest.Field, read reader) reader {
+	var codes []float64
+	for word := range s.everywhere {
+		if v, _, ok := number([]byte(word), '.'); ok {
+			codes = append(codes, v, float64(float32(v)))
+		}
+	}
+	return func(ctx context.Context, uses []ingest.Use) (ingest.Batch, error) {
+		batch, err := read(ctx, uses)
+		batch.Columns = slices.Clone(batch.Columns)
+		for j, c := range batch.Columns {
+			if !fields[j].Untyped && uses[j] > ingest.AsWritten {
+				batch.Columns[j] = s.mask(c, codes)
+			}
+		}
+		return batch, err
+	}
+}
+
+// mask returns a column in which the spellings, and the numbers that they stand for, are null.
+func (s spellings) mask(c schemas.Column, codes []float64) schemas.Column {
+	null := make([]bool, c.Len())
+	c.Floats, c.Texts = slices.Clone(c.Floats), slices.Clone(c.Texts)
+	for row := range null {
+		switch {
+		case c.IsNull(row), c.Type == schemas.Int && slices.Contains(codes, float64(c.Ints[row])):
+			null[row] = true
+		case c.Type == schemas.Float && slices.Contains(codes, c.Floats[row]):
+			null[row], c.Floats[row] = true, math.NaN()
+		case c.Type == schemas.Text && s.everywhere[c.Texts[row]]:
+			null[row], c.Texts[row] = true, ""
+		}
+	}
+	if slices.Contains(null, true) {
+		c.Null = null
+	}
+	return c
 }
 
 // certain reports whether a cell is missing whatever its column holds.

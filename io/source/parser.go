@@ -72,15 +72,18 @@ func (p *parser) parse() {
 	p.sum()
 }
 
-// skipGaps passes over comments and blank lines. In a table of one column a blank line is a missing value, unless only such lines follow.
+// skipGaps passes over comments and blank lines. A blank line that has a cell for each column is a row if there
+// is one column or empty rows are kept, unless only such lines follow.
 func (p *parser) skipGaps(i int) int {
 	n := len(p.columns)
 	for i < p.end && p.data[i]-'0' >= 10 {
 		if p.delimiter.isBlank(p.data, i) {
-			if n == 1 && i < p.filled {
+			next := nextLine(p.data, i)
+			whole := p.keepEmpty && p.delimiter != ' ' && bytes.Count(p.data[i:next], []byte{byte(p.delimiter)}) >= n-1
+			if (n == 1 || whole) && i < p.filled {
 				break
 			}
-			i = nextLine(p.data, i)
+			i = next
 			continue
 		}
 		if p.data[i] != '#' && !bytes.HasPrefix(p.data[i:], []byte(`""`)) {
@@ -89,7 +92,7 @@ func (p *parser) skipGaps(i int) int {
 		cells, next, err := p.delimiter.record(nil, p.data, i)
 		r := record{cells: cells}
 		comment := p.data[i] == '#' && (len(cells) < n || r.extent() > n || n == 1 && p.data[i+1] == ' ')
-		if err != nil || !comment && (r.filled() > 0 || n == 1) {
+		if err != nil || !comment && (r.filled() > 0 || n == 1 || p.keepEmpty && len(cells) >= n) {
 			break
 		}
 		if i = next; comment {

@@ -26,10 +26,14 @@ type Options struct {
 	Decimal   byte  // '.' or ','
 	Header    *bool // whether the first row names the columns
 	SkipRows  int   // lines to pass over first
-	// NA lists the spellings of a missing value, in place of the usual ones.
+	// NA lists the spellings of a missing value, in place of the usual ones. If all are numbers, the usual
+	// ones still count among numbers. It also applies to the plain columns of a file that has types.
 	NA       []string
 	Encoding string // default UTF-8, or what a byte-order mark says
 	Sheet    string // of a workbook
+	// KeepEmptyRows makes a line of bare delimiters a row of missing values, unless only such lines follow.
+	// It is for rows that are known by their places.
+	KeepEmptyRows bool
 
 	matrix bool // the table is a matrix, so a first row of numbers is no header
 }
@@ -110,6 +114,9 @@ func (s *Source) Header(ctx context.Context) (header ingest.Header, err error) {
 	}
 	if err == nil && len(s.partition) > 0 && len(header.Fields) > 0 {
 		header, s.read = withPartition(header, s.read, s.partition)
+	}
+	if err == nil && s.options.NA != nil && header.History == nil {
+		s.read = spellingsOf(s.options.NA).inTyped(header.Fields, s.read)
 	}
 	s.fields = len(header.Fields)
 	return header, err

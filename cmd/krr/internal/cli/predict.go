@@ -40,7 +40,14 @@ func (c *predictCmd) Run(s *shell) error {
 	if err != nil {
 		return err
 	}
+	// The words that meant a missing value in training still do.
+	for _, step := range model.History {
+		if words, ok := step.Options["na"]; ok && c.Text.NA == nil {
+			c.Text.NA = &words
+		}
+	}
 	o := opener{options: c.Text.options()}
+	o.options.KeepEmptyRows = true
 	defer o.close()
 	sources := o.split(files, "", "").Sources
 	if o.err != nil {
