@@ -113,7 +113,7 @@ func remainder(p schemas.Preparation, h Header) (schemas.Preparation, error) {
 	done, err := schemas.PreparationFrom(h.Metadata)
 	x := slices.IndexFunc(h.Fields, func(f Field) bool { return f.Name == "x" && f.List })
 	if done == nil || x < 0 {
-		return p, err
+		return reshaped(p, h), err
 	}
 	n := len(done.Scalings)
 	sameColumns := slices.EqualFunc(p.Columns, done.Columns, func(a, b schemas.FeatureColumn) bool {
@@ -127,6 +127,45 @@ func remainder(p schemas.Preparation, h Header) (schemas.Preparation, error) {
 		return p, errors.New("it is a dataset table that was prepared otherwise than the training rows; give the file that it was made from")
 	}
 	return p, nil
+}
+
+// reshaped lets columns stand for an array, or an array for columns of numbers. An array has no names, so they go by their places.
+func reshaped(p schemas.Preparation, h Header) schemas.Preparation {
+	first, width := p.Columns[0], p.Width()
+	var lists, plain []int
+	for i, f := range h.Fields {
+		if f.List {
+			lists = append(lists, i)
+		} else if !identifierName(f.Name) {
+			plain = append(plain, i)
+		}
+	}
+	wasArray := len(p.Columns) == 1 && first.Coding == schemas.CodingList && first.Name == arrayName
+	wasNumbers := !slices.ContainsFunc(p.Columns, func(c schemas.FeatureColumn) bool { return c.Coding != schemas.CodingNumber || c.Fill == nil })
+	switch {
+	case wasArray && len(lists) == 1 && !h.Fields[lists[0]].Sparse:
+		first.Name, first.Position = h.Fields[lists[0]].Name, lists[0]
+		p.Columns = []schemas.FeatureColumn{first}
+	case wasArray && lists == nil && len(plain) == width && !first.Bytes:
+		p.Columns = nil
+		for j, i := range plain {
+			c := schemas.FeatureColumn{Name: h.Fields[i].Name, Position: i, Coding: schemas.CodingNumber, Width: 1}
+			if first.Fill != nil {
+				c.Fill = first.Fill[j : j+1]
+			}
+			p.Columns = append(p.Columns, c)
+		}
+	case wasNumbers && len(h.Fields) == 1 && h.Fields[0].List && h.Fields[0].Name == arrayName:
+		array := schemas.FeatureColumn{Name: arrayName, Coding: schemas.CodingList, Width: width}
+		for _, c := range p.Columns {
+			array.Fill = append(array.Fill, c.Fill...)
+		}
+		p.Columns = []schemas.FeatureColumn{array}
+	default:
+		return p
+	}
+	p.SourceColumns = len(h.Fields)
+	return p
 }
 
 // inherit makes the preparation of a dataset that was read from a dataset table start from the raw rows, where it can.

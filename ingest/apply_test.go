@@ -55,6 +55,30 @@ func TestNewRowsArePreparedAsTestRowsAre(t *testing.T) {
 	}
 }
 
+func TestArraysAndColumnsStandForEachOther(t *testing.T) {
+	array := FromMatrix("m", schemas.MatrixOf([][]float64{{1, 10}, {3, 30}}))
+	columns := table(schemas.Ints("id", []int64{7, 8}), numbers("a", 1, 3), numbers("b", 10, 30))
+	for _, pair := range [][2]Source{{array, columns}, {columns, array}} {
+		x, _, err := applied(t, must(t, Of(pair[0]), Options{Scale: ScaleStandard}).Prepared(), pair[1])
+		same(t, "error", err, nil)
+		same(t, "x", x, [][]float64{{-1, -1}, {1, 1}})
+	}
+}
+
+func TestNewImagesOnAnotherScaleAreRefused(t *testing.T) {
+	image := func(bytes bool, white float64) Source {
+		b := inBatches(2, lists("image", []float64{0, white}, []float64{white / 5, 0}))
+		b.bytes = bytes
+		return b
+	}
+	for _, pair := range [][2]Source{{image(true, 255), image(false, 1)}, {image(false, 1), image(true, 255)}} {
+		_, _, err := applied(t, must(t, Of(pair[0]), Options{}).Prepared(), pair[1])
+		says(t, fmt.Sprint(err), "their scales differ")
+	}
+	x, _, _ := applied(t, must(t, Of(image(true, 255)), Options{}).Prepared(), image(false, 255))
+	same(t, "whole numbers", x, [][]float64{{0, 1}, {0.2, 0}})
+}
+
 func TestNewRowsThatDoNotFit(t *testing.T) {
 	columns, array := must(t, trainingRows(), Options{Target: []string{"y"}}).Prepared(), schemas.NewDataset(schemas.MatrixOf([][]float64{{1, 2}}), schemas.Matrix{}).Prepared()
 	other := must(t, Of(table(numbers("a", 5, 9), words("kind", "u v"))), Options{})

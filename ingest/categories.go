@@ -180,9 +180,11 @@ func (s *slot) spellsNumbers(levels []string) bool {
 	return numberLike(levels) && (s.Untyped || len(levels) > 20 && fractional(levels))
 }
 
+// shortestBits is the length from which text of 0 and 1 is no category.
+const shortestBits = 16
+
 // bitsOf reads strings of 0 and 1, all of one length, as lists. It reports whether they are such.
-func bitsOf(c schemas.Column) (schemas.Column, bool) {
-	const shortest = 16
+func bitsOf(c schemas.Column, shortest int) (schemas.Column, bool) {
 	out := schemas.Column{Name: c.Name, Type: schemas.List, Null: c.Null}
 	for row, text := range c.Texts {
 		if c.IsNull(row) {

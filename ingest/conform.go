@@ -2,6 +2,8 @@ package ingest
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
@@ -23,7 +25,11 @@ func (s *slot) conform(c schemas.Column, done int64) (schemas.Column, error) {
 		return c, nil
 	}
 	if c.Type == schemas.Text && s.role == feature && (!s.typed || s.bits) {
-		c, s.bits = bitsOf(c)
+		shortest := shortestBits
+		if s.fitted != nil && s.fitted.Coding == schemas.CodingList {
+			shortest = s.fitted.Width
+		}
+		c, s.bits = bitsOf(c, shortest)
 	}
 	text, width := c.Type == schemas.Text, max(1, c.Lists.Cols)
 	switch {
@@ -49,10 +55,27 @@ func (s *slot) checkFitted(c schemas.Column, done int64) error {
 	switch {
 	case s.categorical:
 		return fmt.Errorf("%s holds lists from row %d on, and held categories in training", s.title(), done+1)
+	case s.Sparse && s.fitted.First == 1 && c.Lists.Cols > 0 && usesEntryZero(c.Lists):
+		return fmt.Errorf("%s has an index 0, and the training rows' indices started at 1; write both from the same index", s.title())
+	case s.changesScale(c):
+		return s.mixedBytes()
 	case width == want || s.Sparse && s.fitted.Coding == schemas.CodingList:
 		return nil
 	}
 	return fmt.Errorf("%s has %s on a row, and the training rows had %s there", s.title(), phrase.Count(width, "number"), phrase.Count(want, "feature"))
+}
+
+// changesScale reports whether new rows are fractions where training had bytes, or bytes where it had fractions of 1.
+func (s *slot) changesScale(c schemas.Column) bool {
+	some := func(is func(float64) bool) bool { return slices.ContainsFunc(c.Lists.Data, is) }
+	if s.fitted.Bytes {
+		return !s.Bytes && some(func(v float64) bool { return v > math.Floor(v) })
+	}
+	return s.Bytes && len(s.fitted.Fill) > 0 && slices.Max(s.fitted.Fill) <= 1 && some(func(v float64) bool { return v > 127 })
+}
+
+func (s *slot) mixedBytes() error {
+	return fmt.Errorf("%q holds image bytes in one file and other numbers in another, so their scales differ; save both in one type", s.Name)
 }
 
 // unlisted turns lists of one number into numbers.

@@ -71,19 +71,23 @@ func (c *cursor) bind(p *plan, planned bool) (err error) {
 		}
 		f := c.header.Fields[c.fields[i]]
 		if s.role == feature && f.List && s.List && f.Bytes != s.Bytes && !p.passing && !p.applying {
-			return c.blame(fmt.Errorf("%q holds image bytes in one file and other numbers in another, so their scales differ; save both in one type", s.Name))
+			return c.blame(s.mixedBytes())
 		}
+		use := s.use()
 		if p.applying {
-			s.Sparse = f.Sparse
+			s.Sparse, s.Bytes = f.Sparse, f.Bytes
+			if s.role == feature && s.List && !f.List { // a few bit strings may look like numbers
+				use = AsCategory
+			}
 		}
-		c.uses[c.fields[i]] = max(c.uses[c.fields[i]], s.use())
+		c.uses[c.fields[i]] = max(c.uses[c.fields[i]], use)
 	}
 	return nil
 }
 
 // locate returns the field of a slot in a source other than the first, or −1 if it may be absent and is.
 func (c *cursor) locate(p *plan, s *slot, d *directory, features []int) (int, error) {
-	optional := s.role == identifier || c.test && c.fieldCount > 0 && (s.role == target || s.role == label || s.role == group || s.role == kept)
+	optional := s.role == identifier || c.test && c.fieldCount > 0 && (s.role == target || s.role == label || s.role == group || s.role == kept || p.willGroup(s))
 	// Columns with no names, or with the same one, can only be matched by their places.
 	placed := c.header.Nameless && c.fieldCount > 0 && !s.apart
 	switch found := d.matches(s.Name); {

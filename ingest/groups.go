@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -14,13 +13,6 @@ import (
 
 // fewestGroups is how many groups held-out fits need.
 const fewestGroups = 5
-
-// subjectName matches the usual words for one who is measured many times.
-var subjectName = regexp.MustCompile(`(?i)(^|[ _.-])(patient|subject|subj|participant|person|individual|respondent|user|customer|client|speaker|writer|donor|animal)` +
-	`[ _.-]?(|#|id|no\.?|nr|number|code|key)$`)
-
-// groupingName reports whether a column's name says that it identifies something, which several rows may share.
-func groupingName(name string) bool { return idName.MatchString(name) || subjectName.MatchString(name) }
 
 // grouping is the groups of the training rows and of the rows from a test source, which never mix.
 type grouping struct {
@@ -85,13 +77,13 @@ func (b *builder) groupByColumns() (*grouping, error) {
 		}
 		return g, nil
 	}
-	for _, i := range b.with(identifier) {
+	for _, i := range b.identifiers() {
 		s, links := b.slots[i], b.sharing(i)
 		switch values := links[:g.trained].count(); {
 		case values == g.trained:
 		case g.add(links, fmt.Sprintf("by the repeated identifier %q", s.Name)):
 			b.release(s)
-		case subjectName.MatchString(s.Name) || values >= fewestGroups:
+		case subjectName.MatchString(s.Name) && values > 2 || values >= fewestGroups:
 			b.step.Warnf("rows are not grouped by %s, since that would leave too few groups to hold out; the errors are those on more rows of the same %s",
 				s.title(), phrase.Count(values, "value"))
 		}
@@ -133,6 +125,9 @@ func (b *builder) groupByFeatures(ctx context.Context, g *grouping, d *schemas.D
 		}
 	}
 	if automatic && len(b.blocks) > 0 {
+		if err := b.pieces.admit(ctx, d.X.Cols, nearScratchRows(g.trained)); err != nil {
+			return err
+		}
 		near, err := nearCopies(ctx, d.X.View(0, 0, g.trained, d.X.Cols), b.blocks)
 		if err != nil {
 			return err

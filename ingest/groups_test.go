@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/krr-toolkit/krr/internal/job"
@@ -71,7 +72,7 @@ func TestRowsThatMeetByChanceAreNotGrouped(t *testing.T) {
 func TestRepeatedIdentifiers(t *testing.T) {
 	const n = 60
 	with := func(c ...schemas.Column) Inputs { return Of(table(append(normals(n, 2, n, 0), c...)...)) }
-	for _, name := range []string{"patient_id", "subject#", "storeID", "participant"} {
+	for _, name := range []string{"patient_id", "subject#", "storeID", "participant", "patient_nbr", "subject_num", "USUBJID", "MRN", "StudentNo"} {
 		for _, o := range []Options{{}, {Drop: []string{name}}, {Keep: []string{name}}, {Group: name}} {
 			d := must(t, with(schemas.Ints(name, modulo(n, 12))), o)
 			same(t, name, d.Group, modulo(n, 12))
@@ -79,8 +80,25 @@ func TestRepeatedIdentifiers(t *testing.T) {
 			says(t, last(d).Summary, name, "12 groups")
 		}
 	}
-	for _, c := range []schemas.Column{schemas.Ints("store_id", modulo(n, 3)), schemas.Ints("education-num", modulo(n, 12)), schemas.Ints("grid", modulo(n, 12))} {
+	for _, c := range []schemas.Column{schemas.Ints("store_id", modulo(n, 3)), schemas.Ints("education-num", modulo(n, 12)), schemas.Ints("grid", modulo(n, 12)),
+		schemas.Ints("admission_type_id", modulo(n, 12)), schemas.Ints("CategoryID", modulo(n, 12)), schemas.Ints("PID", modulo(n, 7)),
+		words("subject", strings.Repeat("art law maths music physics ", n/5))} {
 		same(t, c.Name, must(t, with(c), Options{}).Group, schemas.Sequence(n))
+	}
+	for _, name := range []string{"pid", "mouse", "Student"} {
+		same(t, name, must(t, with(schemas.Ints(name, modulo(n, 20))), Options{}).Group, modulo(n, 20))
+	}
+	same(t, "names", must(t, with(words("speaker", strings.Repeat("ann bo cy di ed ", n/5))), Options{}).Group, modulo(n, 5))
+	// Whatever the order of the columns, a subject comes first, and then the identifier with more values.
+	for _, name := range []string{"patient_id", "plot_id"} {
+		same(t, name, must(t, with(schemas.Ints("visit_id", modulo(n, 7)), schemas.Ints(name, modulo(n, 12))), Options{}).Group, modulo(n, 12))
+	}
+	for _, c := range []schemas.Column{schemas.Ints("subject#", modulo(n, 5)), words("speaker", strings.Repeat("ann bo cy di ed ", n/5))} {
+		in := with(c)
+		in.Test.Sources = []Source{table(normals(10, 2, 10, 0)...)}
+		d := must(t, in, Options{})
+		same(t, "test rows that lack it", d.Group[:n], modulo(n, 5))
+		same(t, "their features", []any{d.X.Cols, strings.Contains(last(d).Summary, "missing")}, []any{2, false})
 	}
 	// Together the two would join every row.
 	crossed := must(t, with(schemas.Ints("user_id", modulo(n, 12)), schemas.Ints("item_id", modulo(n, 7))), Options{})

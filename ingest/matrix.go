@@ -64,21 +64,31 @@ func (s *slot) numberRemedy() string {
 	return "most of the column is numbers, so remove any unit or stray text, or name it in `Drop` or `Categorical`"
 }
 
+// admit asks for the memory of the rows, and of a matrix that holds them and some more.
+func (p pieces) admit(ctx context.Context, width, moreRows int) error {
+	n := p.starts()[len(p)]
+	bytes := job.Doubles(n+moreRows, width)
+	for _, piece := range p {
+		bytes += piece.size()
+	}
+	task := fmt.Sprintf("a dataset of %s and %s", phrase.Count(n, "row"), phrase.Count(width, "column"))
+	return job.Admit(ctx, job.Need{Task: task, Bytes: bytes, Remedy: fewerRows})
+}
+
 // matrix fills the blocks.
 func (p pieces) matrix(ctx context.Context, blocks []block) (dense.Matrix, error) {
 	// A tile is tall enough to read whole pages of each column, and its rows stay in cache meanwhile.
 	const height = 512
 	type tile struct{ piece, from, to, row int }
 	var tiles []tile
-	n, bytes, width := 0, 0.0, blocks[len(blocks)-1].at+blocks[len(blocks)-1].Width
+	n, width := 0, blocks[len(blocks)-1].at+blocks[len(blocks)-1].Width
 	for i, piece := range p {
 		for from := 0; from < piece.len(); from += height {
 			tiles = append(tiles, tile{i, from, min(piece.len(), from+height), n + from})
 		}
-		n, bytes = n+piece.len(), bytes+piece.size()
+		n += piece.len()
 	}
-	task := fmt.Sprintf("a dataset of %s and %s", phrase.Count(n, "row"), phrase.Count(width, "column"))
-	if err := job.Admit(ctx, job.Need{Task: task, Bytes: bytes + job.Doubles(n, width), Remedy: fewerRows}); err != nil {
+	if err := p.admit(ctx, width, 0); err != nil {
 		return dense.Matrix{}, err
 	}
 	m := dense.New(n, width)

@@ -22,6 +22,10 @@ func TestAnswersAreMatchedByASharedColumn(t *testing.T) {
 	}
 	repeated := numbers("id", 7, 7, 9)
 	same(t, "in order", must(t, apart(table(repeated, a), table(repeated, numbers("y", 3, 4, 5))), o).Y.Data, []float64{3, 4, 5})
+	visits := apart(table(repeated, numbers("visit", 1, 2, 1), a), table(repeated, numbers("visit", 2, 1, 1), numbers("y", 4, 3, 5)))
+	same(t, "two columns", must(t, visits, Options{Center: new(false), Target: []string{"y"}}).Y.Data, []float64{3, 4, 5})
+	renamed := apart(table(numbers("id", 7, 8, 9), a), table(numbers("sample_id", 9, 8, 7), numbers("y", 5, 4, 3)))
+	says(t, last(must(t, renamed, o)).Warnings[0], `matched by order, since t has no column "sample_id"`)
 	for want, answers := range map[string]Source{
 		`row 3: column "id" is "9", which t lacks`: table(numbers("id", 7, 8), numbers("y", 1, 2)),
 		`row 2: column "id" is "7", and t has`:     table(numbers("id", 7, 9, 7), numbers("y", 1, 2, 3)),
@@ -70,6 +74,9 @@ func TestOddColumnsAreNamed(t *testing.T) {
 	for want, c := range map[string]schemas.Column{
 		"\"b\" is -200 on 3 rows, far from its other values; if that means missing, give `NA`=-200": edited(-200, 3, 50, 90),
 		`row 6: column "b" is 999999`: edited(999999, 5),
+		"give `NA`=999.9":             edited(999.9, 3, 50),
+		"give `NA`=-99.99":            edited(-99.99, 3, 50),
+		"is -99 on 1 row":             edited(-99, 3),
 		`row 8: column "b" is 2e+06`: series("b", n, func(i int) float64 {
 			return map[int]float64{5: 1e6, 7: 2e6}[i] + a.Floats[i]*float64(min(1, max(0, i-7)))
 		}),
@@ -82,6 +89,9 @@ func TestOddColumnsAreNamed(t *testing.T) {
 			t.Error(warnings)
 		}
 	}
+	decades := series("dose", n, func(i int) float64 { return math.Pow10(i % 4) })
+	sales := series("sales_to_date", n, func(i int) float64 { return 30_000 + 1000*a.Floats[i] })
+	same(t, "ordinary columns", last(must(t, Of(textFile(a, decades, sales, class)), Options{Label: "y"})).Warnings, []string(nil))
 	says(t, fmt.Sprint(last(must(t, Of(table(a, series("y", n, func(int) float64 { return 3.3 }))), Options{Target: []string{"y"}})).Warnings), "never varies")
 }
 

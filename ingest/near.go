@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -25,6 +26,9 @@ const (
 	regionRows   = 512
 	mostNearRows = 500_000
 )
+
+// nearScratchRows returns how many of n rows nearCopies may hold again: a region, and a leaf on each thread.
+func nearScratchRows(n int) int { return min(n, 2*regionRows) + min(n, leafRows*runtime.GOMAXPROCS(0)) }
 
 // nearCopies groups the rows of x that are near copies, or returns nil if there are hardly more than chance gives.
 func nearCopies(ctx context.Context, x dense.Matrix, blocks []block) (partition, error) {

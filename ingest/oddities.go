@@ -3,7 +3,10 @@ package ingest
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/parallel"
@@ -65,19 +68,25 @@ func (b *builder) warnOfOddValues(x dense.Matrix, blocks []block, wanted bool) {
 	}
 }
 
+// nines matches the usual codes for a missing value, such as 999 and −99.9.
+var nines = regexp.MustCompile(`^-?99+(\.9+)?$`)
+
+// isCode reports whether one end of a column is a likely code for a missing value, given the other end.
+func (e extreme) isCode(other extreme, text string) bool {
+	gap, rest := math.Abs(e.value-e.next), math.Abs(e.next-other.value)
+	if nines.MatchString(text) && (e.count > 1 || e.value < 0) && gap > rest {
+		return true
+	}
+	// A power of ten is more often the end of a logarithmic grid.
+	return e.count > 1 && whole(e.value) && e.value != 0 && (gap > 5*rest && strings.TrimRight(text, "0") != "1" || e.value <= -9 && e.next >= 0)
+}
+
 func (b *builder) warnOfOddValue(s *slot, column dense.Matrix, low, high extreme) bool {
 	high.value, high.next = -high.value, -high.next
 	for _, ends := range [][2]extreme{{low, high}, {high, low}} {
-		e, other := ends[0], ends[1]
-		gap, rest := math.Abs(e.value-e.next), math.Abs(e.next-other.value)
-		nines := e.value >= 99 && whole(math.Log10(e.value+1)) || e.value == 999
-		apart := gap > 5*rest || nines && gap > rest || e.value <= -9 && e.next >= 0
-		if e.count > 1 && whole(e.value) && e.value != 0 && apart && low.next < high.next {
-			remedy := "make those cells empty"
-			if s.Untyped {
-				remedy = "give `NA`=" + schemas.Floats("", []float64{e.value}).Text(0)
-			}
-			b.step.Warnf("%s is %.0f on %s, far from its other values; if that means missing, %s", s.title(), e.value, phrase.Count(e.count, "row"), remedy)
+		e := ends[0]
+		if text := strconv.FormatFloat(e.value, 'f', -1, 64); low.next < high.next && e.isCode(ends[1], text) {
+			b.step.Warnf("%s is %s on %s, far from its other values; if that means missing, give `NA`=%s", s.title(), text, phrase.Count(e.count, "row"), text)
 			return true
 		}
 	}
@@ -91,7 +100,7 @@ func (b *builder) warnOfOddValue(s *slot, column dense.Matrix, low, high extreme
 	if from-low.value > high.value-to {
 		high = low
 	}
-	if to == from || math.Abs(high.value-from) < 5*(to-from)*math.Sqrt(float64(column.Rows)/float64(high.count)) || isRounding(to-from, to) {
+	if to == from || 20*high.count > column.Rows || math.Abs(high.value-from) < 5*(to-from)*math.Sqrt(float64(column.Rows)/float64(high.count)) || isRounding(to-from, to) {
 		return false
 	}
 	b.step.Warnf("row %d: %s is %g, and most of it lies from %.4g to %.4g, so that cell drowns the others; if it is a mistake, mend it or make it empty",

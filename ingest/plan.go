@@ -38,6 +38,7 @@ type slot struct {
 	typed       bool  // a value has been seen, and set text and width
 	text        bool
 	width       int
+	distinct    int                    // an identifier's values in the first rows
 	apart       bool                   // it is read from a source of answers
 	bits        bool                   // its text is strings of 0 and 1
 	warned      bool                   // of categories that training lacks
@@ -157,8 +158,8 @@ func (p *plan) addApart(side *cursor, r role, main *cursor) error {
 	fields, err := directoryOf(h).findAll(flag, names)
 	if len(names) == 0 {
 		fields = answerFields(h)
-		if _, key := sharedKey(main.header, h, nil); side != main && len(fields) > 1 {
-			fields = slices.DeleteFunc(fields, func(i int) bool { return i == key })
+		if shared := sharedColumns(main.header, h, nil); side != main && len(fields) > 1 && len(shared) > 0 {
+			fields = slices.DeleteFunc(fields, func(i int) bool { return i == shared[0].side })
 		}
 	}
 	if err == nil && (len(fields) == 0 || r == label && len(fields) > 1) {

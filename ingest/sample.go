@@ -57,7 +57,7 @@ func (p *plan) chooseSampling(first pieces, total int64) {
 	if p.MaxRows == 0 || p.Group != "" || p.sampleBy >= 0 || len(first) == 0 {
 		return
 	}
-	for _, i := range p.with(identifier) {
+	for _, i := range p.identifiers() {
 		if subjectName.MatchString(p.slots[i].Name) || !distinct(keysOf(first.column(i)).Ints) {
 			p.sampleBy = i
 			return

@@ -32,10 +32,11 @@ var (
 	// A serialName marks an identifier only when the values are all different.
 	serialName = regexp.MustCompile(`(?i)(^|[ _.-])(index|idx|row|no\.?|nr|num|number|key|serial|code|#)$|^row_?num|(?-i:[a-z](No|Num|Number|Key)$)`)
 	// A column under an axisName is a quantity, though it may run 0, 1, 2 as a row counter does.
-	axisName = regexp.MustCompile(`^[xyztnk]\d?$|(?i:(^|[ _.-])(time|age|step|epoch|iteration|second|minute|hour|day|week|month|year|depth|distance|dose|size|length|angle|temperature)s?($|[ _.(-]))`)
-	dateName = regexp.MustCompile(`(?i:(^|[ _.-])(date|datetime|timestamp)($|[ _.-])|_at$)|[a-z](Date|Timestamp)$`)
-	timeName = regexp.MustCompile(`(?i:(^|[ _.-])(time|epoch|created|updated|ts)([ _.-](ms|utc))?$)|[a-z]Time$`)
-	dateText = regexp.MustCompile(`(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(` +
+	axisName     = regexp.MustCompile(`^[xyztnk]\d?$|(?i:(^|[ _.-])(time|age|step|epoch|iteration|second|minute|hour|day|week|month|year|depth|distance|dose|size|length|angle|temperature)s?($|[ _.(-]))`)
+	dateName     = regexp.MustCompile(`(?i:(^|[ _.-])(date|datetime|timestamp)($|[ _.-])|_at$)|[a-z](Date|Timestamp)$`)
+	runningTotal = regexp.MustCompile(`(?i:(^|[ _.-])to[ _.-]date)|ToDate`)
+	timeName     = regexp.MustCompile(`(?i:(^|[ _.-])(time|epoch|created|updated|ts)([ _.-](ms|utc))?$)|[a-z]Time$`)
+	dateText     = regexp.MustCompile(`(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(` +
 		`\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|(19|20)\d\d[-/](0[1-9]|1[0-2])|\d{8}T\d{4,6}|\d\d?:\d\d(:\d\d(\.\d+)?)?|` +
 		`\d\d?[- ]?` + months + `[- ,]*\d{2,4}|` + months + `[- ](\d\d?(st|nd|rd|th)?,? )?\d{2,4})($|[T ,Z])`)
 )
@@ -73,7 +74,7 @@ func (p *plan) screen(first []rows) error {
 		}
 		c := schemas.Concat(parts)
 		if s.role == identifier {
-			if !identifies(s.Name, c) {
+			if s.distinct = identifiedBy(s.Name, c); s.distinct == 0 {
 				s.role = unused
 			}
 		} else if reason := p.unfit(s, c); reason != "" {
@@ -118,16 +119,6 @@ func (p *plan) unfit(s *slot, c schemas.Column) string {
 	return unfitNumbers(s.Name, c)
 }
 
-// identifies reports whether a column with the name of an identifier holds one, and not a measurement or a few words.
-func identifies(name string, c schemas.Column) bool {
-	if c.Type != schemas.Text {
-		return c.Type <= schemas.Int && !slices.ContainsFunc(c.Floats, func(v float64) bool { return !whole(v) && !math.IsNaN(v) })
-	}
-	levels, _ := levelsOf(c, nil)
-	coded := slices.ContainsFunc(levels, func(level string) bool { return strings.ContainsAny(level, "0123456789") })
-	return !fractional(levels) && (idName.MatchString(name) || coded || len(levels) >= 20)
-}
-
 // holdsCodes reports whether long whole numbers are mixed with several codes of letters and digits, as on tickets.
 func holdsCodes(levels []string) bool {
 	long, lettered := 0, 0
@@ -154,7 +145,7 @@ func unfitNumbers(name string, c schemas.Column) string {
 		return "is the table's index"
 	case all(whole) && (identifierName(name) || (serialName.MatchString(name) || subjectName.MatchString(name)) && distinct(values)):
 		return "is an identifier"
-	case all(compactDate), all(epoch) && timeName.MatchString(name), all(serialDate) && dateName.MatchString(name):
+	case all(compactDate), all(epoch) && timeName.MatchString(name), all(serialDate) && dateName.MatchString(name) && !runningTotal.MatchString(name):
 		return "holds dates"
 	}
 	return ""

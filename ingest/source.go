@@ -78,9 +78,12 @@ type Batch struct {
 // FromTable returns a source of the rows of a table in memory.
 func FromTable(name string, t schemas.Table) Source { return &memory{name: name, table: t} }
 
+// arrayName is the column of an array that has no name of its own.
+const arrayName = "values"
+
 // FromMatrix returns a source of one array: features, targets or labels, a row for each point.
 func FromMatrix(name string, m schemas.Matrix) Source {
-	return FromTable(name, schemas.Table{Columns: []schemas.Column{schemas.Lists("values", m)}})
+	return FromTable(name, schemas.Table{Columns: []schemas.Column{schemas.Lists(arrayName, m)}})
 }
 
 // HeaderOf describes the columns of a table.

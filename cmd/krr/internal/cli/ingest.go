@@ -113,6 +113,7 @@ func (f *ingestFlags) dataset(s *shell) (schemas.Dataset, error) {
 // open returns the inputs, unread, and their opener.
 func (f *ingestFlags) open(files []string) (inputs ingest.Inputs, o *opener) {
 	o = &opener{options: f.Text.options(), pipes: f.pipes}
+	o.options.KeepEmptyRows = f.LabelFile+f.TargetFile+f.TestLabelFile+f.TestTargetFile != ""
 	inputs.Train, inputs.Test = o.split(files, f.LabelFile, f.TargetFile), o.split(f.Test, f.TestLabelFile, f.TestTargetFile)
 	inputs.Pool = o.split(f.poolFiles, "", "").Sources
 	return inputs, o
