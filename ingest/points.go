@@ -55,8 +55,6 @@ func (b *builder) dataset(ctx context.Context) (d schemas.Dataset, err error) {
 	return b.inOrder(d), b.inherit(&d)
 }
 
-func (b *builder) place(row int) int64 { return b.seq[row] }
-
 func (b *builder) fromTestSource(row int) bool { return b.testFrom >= 0 && b.seq[row] >= b.testFrom }
 
 // ids returns the rows' places, or a dataset table's own ids. Rows from a test source continue the count.
@@ -69,7 +67,7 @@ func (b *builder) ids() ([]int64, error) {
 	ids := slices.Clone(c.Ints)
 	if c.Type != schemas.Int {
 		const remedy = "a dataset's ids are whole numbers, so rename that column or name it in `Drop`"
-		values, err := numbersOf(b.slots[i], c, b.place, remedy)
+		values, err := numbersOf(b.slots[i], c, b.pieces.place, remedy)
 		if err != nil {
 			return nil, err
 		}

@@ -115,7 +115,7 @@ func (s *Source) Header(ctx context.Context) (header ingest.Header, err error) {
 	if err == nil && len(s.partition) > 0 && len(header.Fields) > 0 {
 		header, s.read = withPartition(header, s.read, s.partition)
 	}
-	if err == nil && s.options.NA != nil && header.History == nil {
+	if err == nil && s.options.NA != nil && header.History == nil && !header.Arrays {
 		s.read = spellingsOf(s.options.NA).inTyped(header.Fields, s.read)
 	}
 	s.fields = len(header.Fields)

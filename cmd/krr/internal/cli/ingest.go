@@ -63,7 +63,7 @@ type ingestFlags struct {
 	TrainWeight    string    `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in training."`
 	TestWeight     string    `group:"Testing and weights" placeholder:"COL" help:"Column of each row's weight in testing."`
 
-	Text textFlags `embed:"" group:"Text and workbooks, where the content leaves a doubt"`
+	Text textFlags `embed:"" group:"Text and workbooks, where the content is ambiguous"`
 
 	// What a command may set before it reads: see the options of the same names.
 	maxRows    int

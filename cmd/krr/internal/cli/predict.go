@@ -14,7 +14,7 @@ type predictCmd struct {
 	Model string    `arg:"" help:"A model from krr fit, or - for stdin."`
 	Files []string  `arg:"" optional:"" name:"file" help:"Data files or folders, read in turn (default: stdin)."`
 	Keep  []string  `placeholder:"COL" help:"Columns to carry along."`
-	Text  textFlags `embed:"" group:"Text and workbooks, where the content leaves a doubt"`
+	Text  textFlags `embed:"" group:"Text and workbooks, where the content is ambiguous"`
 }
 
 func (*predictCmd) Help() string {
