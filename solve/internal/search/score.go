@@ -59,10 +59,10 @@ func (s scorer) atLowest(ridges []float64, predictions []dense.Matrix) (c Candid
 }
 
 // predict returns, for each ridge, the prediction at every point of the fit to the other groups' training points: a row
-// for each output, or nothing where the ridge is lost in rounding. It may destroy k.
+// for each output, or nothing where the ridge is not worth trying. It may destroy k.
 func (s scorer) predict(ctx context.Context, k dense.Matrix, ridges []float64) ([]dense.Matrix, error) {
 	if s.byReduction(ridges) {
-		return s.leaveOneOut(ctx, k, ridges)
+		return s.reduced(ctx, k, ridges)
 	}
 	settings, predictions := make([]schemas.Setting, len(ridges)), make([]dense.Matrix, len(ridges))
 	for r, ridge := range ridges {
@@ -77,16 +77,34 @@ func (s scorer) byReduction(ridges []float64) bool {
 	return s.task.Group == nil && s.task.Noise == 0 && len(ridges) > 3 && slices.Min(ridges) > 0
 }
 
-// leaveOneOut takes the residual (Gy)ᵢ/Gᵢᵢ at each training point, and kᵀGy at the others.
-func (s scorer) leaveOneOut(ctx context.Context, k dense.Matrix, ridges []float64) ([]dense.Matrix, error) {
+// usualRidge is the least ridge that is tried at first. Most kernels want no less, and from here up single precision serves.
+const usualRidge = 9e-5
+
+// reduced is predict by one reduction to a band. Of the ridges, which ascend, it leaves out the tiny ones unless the error still falls towards them.
+func (s scorer) reduced(ctx context.Context, k dense.Matrix, ridges []float64) ([]dense.Matrix, error) {
 	n, y := s.trained, s.task.Y
 	reduction, err := factor.Reduce(ctx, k.View(0, 0, n, n), y.View(0, 0, n, y.Cols))
 	if err != nil {
 		return nil, err
 	}
+	tiny, _ := slices.BinarySearch(ridges[:len(ridges)-2], usualRidge)
+	usual, err := s.leaveOneOut(ctx, reduction, k, ridges[tiny:])
+	if err != nil {
+		return nil, err
+	}
+	first := make([]dense.Matrix, tiny)
+	if tiny > 0 && (usual[0].Empty() || usual[1].Empty() || s.loss(s.squared, usual[0]).Value < (1-leastGain)*s.loss(s.squared, usual[1]).Value) {
+		first, err = s.leaveOneOut(ctx, reduction, k, ridges[:tiny])
+	}
+	return append(first, usual...), err
+}
+
+// leaveOneOut takes the residual (Gy)ᵢ/Gᵢᵢ at each training point, and kᵀGy at the others.
+func (s scorer) leaveOneOut(ctx context.Context, reduction *factor.Reduction, k dense.Matrix, ridges []float64) ([]dense.Matrix, error) {
+	n, y := s.trained, s.task.Y
 	var others dense.Matrix
 	if n < k.Rows {
-		others = k.View(n, 0, k.Rows-n, n)
+		others = k.View(n, 0, k.Rows-n, n).Clone()
 	}
 	g, err := reduction.Inverses(ctx, ridges, others)
 	if err != nil {
