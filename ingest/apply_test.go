@@ -55,6 +55,13 @@ func TestNewRowsArePreparedAsTestRowsAre(t *testing.T) {
 	}
 }
 
+func TestNewRowsMaySpellACategoryOtherwise(t *testing.T) {
+	p := must(t, Of(table(words("kind", "Cat Dog dog"))), Options{Categorical: []string{"kind"}}).Prepared()
+	x, warnings, _ := applied(t, p, table(words("kind", "CAT cat. DOG dog")))
+	same(t, "x", x, [][]float64{{1, 0, 0}, {1, 0, 0}, {0, 0, 0}, {0, 0, 1}})
+	says(t, warnings, `such as "DOG"`)
+}
+
 func TestArraysAndColumnsStandForEachOther(t *testing.T) {
 	array := FromMatrix("m", schemas.MatrixOf([][]float64{{1, 10}, {3, 30}}))
 	columns := table(schemas.Ints("id", []int64{7, 8}), numbers("a", 1, 3), numbers("b", 10, 30))

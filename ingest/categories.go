@@ -113,15 +113,43 @@ func codesOf(c schemas.Column, levels []string) []int32 {
 	return codes
 }
 
+// spellingOf returns what a level has in common with other ways to type it. The case of a single letter counts.
+func spellingOf(level string) string {
+	key := strings.TrimSuffix(folded(level), ".")
+	if v, number := parseNumber(key); number && math.Abs(v) < 1<<53 {
+		return fmt.Sprintf("%b", v) // 3.1 and 3.10 may be one number or two versions
+	} else if utf8.RuneCountInString(key) <= 1 {
+		return level
+	}
+	return key
+}
+
+// matchSpellings gives each unseen category the one level that is spelt nearly as it is, if there is one.
+func matchSpellings(c schemas.Column, levels []string, codes []int32) {
+	place := map[string]int32{}
+	for i, level := range levels {
+		key, code := spellingOf(level), int32(i)
+		if _, again := place[key]; again {
+			code = codeUnseen
+		}
+		place[key] = code
+	}
+	for row, code := range codes {
+		if code != codeUnseen {
+			continue
+		}
+		if code, ok := place[spellingOf(category(c, row))]; ok {
+			codes[row] = code
+		}
+	}
+}
+
 // checkSpellings refuses levels that are probably one word typed in two ways.
 func checkSpellings(s *slot, levels []string) error {
 	first := map[string]string{}
 	for _, level := range levels {
-		key := strings.TrimSuffix(folded(level), ".")
-		if v, number := parseNumber(key); number && math.Abs(v) < 1<<53 {
-			key = fmt.Sprintf("%b", v) // 3.1 and 3.10 may be one number or two versions
-		}
-		if other, ok := first[key]; ok && utf8.RuneCountInString(key) > 1 && !s.categorical {
+		key := spellingOf(level)
+		if other, ok := first[key]; ok && !s.categorical {
 			return fmt.Errorf("%s has both %q and %q; spell them alike, or name it in `Categorical` if they differ", s.title(), other, level)
 		}
 		first[key] = level

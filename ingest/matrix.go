@@ -40,7 +40,9 @@ func (p *plan) encode(ctx context.Context, raw pieces, blocks []block) (_ dense.
 		switch {
 		case k.Coding == schemas.CodingOneHot:
 			c := raw.column(k.slot)
-			k.codes = codesOf(c, k.Levels)
+			if k.codes = codesOf(c, k.Levels); p.applying || !s.categorical {
+				matchSpellings(c, k.Levels, k.codes)
+			}
 			if row := slices.Index(k.codes, codeUnseen); row >= 0 && !s.warned {
 				s.warned = true
 				p.step.Warnf("%s has categories that training lacks, such as %.40q; they are coded as all zeros", s.title(), category(c, row))
