@@ -1,4 +1,4 @@
-"""Compare "krr select" with random rows, on rows that it never saw. Prints the tables in docs/commands/select.md and docs/shift.md.
+"""Compare "krr select" with random rows, on rows that it never saw. Prints the tables in the manual.
 
     KRR_DATA=FOLDER python bench/selection.py next|subset [REPEATS]      with krr on the PATH
 
@@ -83,7 +83,8 @@ def errors_after(bench: Bench, x: Array, y: Array, classes: bool, seed: int) -> 
     answers = y.argmax(1) if y.shape[1] > 1 else y[:, 0]
     np.savez(bench.scratch / "split.npz", x=x[labelled], y=answers[labelled], pool=x[pool])
     flag = "--label-file" if classes else "--target-file"
-    ids = bench.process(f"krr select split.npz:x {flag} split.npz:y --pool split.npz:pool --samples {CHOSEN} --format csv", "id").answer
+    select = f"krr select split.npz:x {flag} split.npz:y --pool split.npz:pool --samples {CHOSEN} --format csv"
+    ids = bench.process(select, "id").answer
     bandwidth = np.median(euclidean_distances(x[labelled]))
 
     def error(added: list[int]) -> float:

@@ -164,7 +164,7 @@ func (p Problem) errorsNear(ctx context.Context, errors []float64, x dense.Matri
 		count := 0.0
 		for _, row := range around {
 			if r, known := residual[row]; known {
-				near[i], count = near[i]+math.Pow(r/largest, 2), count+1
+				near[i], count = near[i]+(r/largest)*(r/largest), count+1
 			}
 		}
 		near[i] /= count
