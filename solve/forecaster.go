@@ -139,7 +139,7 @@ func (f *forecaster) freshCurves(ctx context.Context, s schedule, sizes []int) (
 	switch {
 	case f.formula != nil:
 		source := optimismOf(f.spectrum.History, f.spectrum.Len()).correct(forecast.OfFormula(f.formula, *f.spectrum.Points), metric.Squared)
-		return matching.Source(source, *f.spectrum.Points, metric.Squared).Curves(ctx, s.curves, sizes, s.at)
+		return matching.Source(source, *f.spectrum.Points).Curves(ctx, s.curves, sizes, s.at)
 	case f.measured:
 		r, err := f.fits()
 		if err != nil {

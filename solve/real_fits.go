@@ -146,7 +146,7 @@ func (r realFits) source(anchors []int, seen func(schemas.Setting, holdout.Outco
 	if r.observe != nil {
 		source = through(source, func(at schemas.Setting, _, loss *forecast.Loss) { r.observe(at.Samples, *loss) })
 	}
-	return matching.Source(source, r.points, r.Metric)
+	return matching.Source(source, r.points)
 }
 
 // baseline returns the score of always predicting the training mean, or the commonest class.

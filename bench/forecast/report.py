@@ -1,79 +1,74 @@
 """The validation's tables, in Markdown, and its targets."""
 
-import numpy as np
 import pandas as pd
 
+Row = dict[str, str]
 
-def markdown(title: str, rows: list[dict[str, str]]) -> None:
+
+def markdown(rows: list[Row]) -> None:
     lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
-    print(f"\n{title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n")
+    print(*(f"| {' | '.join(line)} |" for line in lines), "", sep="\n")
 
 
-def miss(cases: pd.DataFrame, column: str = "eg_fresh") -> "pd.Series[float]":
-    return (cases[column] / cases["truth"] - 1).abs()
+def judged(cases: pd.DataFrame) -> pd.DataFrame:
+    """A row for each case's estimate and another for its score. Scores from 0 to 1 are judged in points, and the rest in per cent."""
+    parts = []
+    for column in ("estimate", "score"):
+        value, low, high, true = (cases[name] for name in (column, f"{column}_low", f"{column}_high", f"true_{column}"))
+        what = cases["metric"] if column == "score" else pd.Series(column, cases.index)
+        unit = true.where(what.isin(["estimate", "mae", "rmse"]), 1) / 100
+        parts.append(cases.assign(what=what, error=(value - true).abs() / unit, covered=true.between(low, high), width=(high - low) / 2 / unit))
+    return pd.concat(parts, ignore_index=True)
 
 
-def coverage(cases: pd.DataFrame, suffix: str = "") -> float:
-    return float(cases["truth"].between(cases["eg_fresh_low" + suffix], cases["eg_fresh_high" + suffix]).mean())
+def cell(cases: pd.DataFrame) -> str:
+    """The median error, the coverage, and the median half-width."""
+    return f"{cases['error'].median():.1f}, {cases['covered'].mean():.0%}, ±{cases['width'].median():.1f}"
 
 
-def half_width(cases: pd.DataFrame) -> float:
-    return float(((cases["eg_fresh_high"] - cases["eg_fresh_low"]) / (2 * cases["eg_fresh"])).median())
+def spans(cases: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {"Up to M": cases[cases["multiple"] <= 1]} | {f"{k}M": cases[cases["multiple"] == k] for k in (1, 2, 8)}
 
 
-def summary(cases: pd.DataFrame) -> dict[str, str]:
-    worst = cases.iloc[int(np.argmax(miss(cases)))]
-    where = f"{worst['kernel']}, {worst['ridge']:.2g}, P = {worst['samples']}"
-    return {
-        "Cases": f"{len(cases):,}",
-        "Median error": f"{miss(cases).median():.1%}",
-        "90th percentile": f"{miss(cases).quantile(0.9):.1%}",
-        "Covered": f"{coverage(cases):.0%}",
-        "Half-width": f"{half_width(cases):.1%}",
-        "Worst forecast/truth": f"{worst['eg_fresh'] / worst['truth']:.2f} ({where})",
-    }
+def table(cases: pd.DataFrame, *keys: str) -> None:
+    groups = cases.groupby(list(keys), sort=False)
+    markdown([dict(zip(keys, map(str, names), strict=True)) | {span: cell(at) for span, at in spans(part).items()} for names, part in groups])
 
 
-def with_all(cases: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    return [*((str(name), part) for name, part in cases.groupby("data", sort=False)), ("**all**", cases)]
+def covers(cases: pd.DataFrame, key: str) -> float:
+    return float(cases.groupby([key, "what", cases["multiple"] > 1])["covered"].mean().min())
 
 
-def show(cases: pd.DataFrame, bests: pd.DataFrame, rows: int) -> bool:
-    """Prints the tables, and reports whether every target is met."""
-    spans = {"≤ M": cases[cases["samples"] <= rows]} | {f"{k}M": cases[cases["samples"] == k * rows] for k in (2, 4, 8)}
-    markdown(
-        "Forecasts",
-        [{"P": span, "Data": name} | summary(part) for span, group in spans.items() for name, part in with_all(group)],
-    )
-    checked = cases.dropna(subset="agrees")
-    markdown(
-        "The self-check of run",
-        [
-            {"agrees": str(agrees).lower(), "Cases": f"{len(part):,}"}
-            | {f"Median error of {c}": f"{miss(part, c).median():.1%}" for c in ("eg_fresh", "estimate")}
-            | {"Covered by curve": f"{coverage(part):.0%}", "Covered by run": f"{coverage(part, '_run'):.0%}"}
-            for agrees, part in checked.groupby("agrees")
-        ],
-    )
-    markdown(
-        "Real error at the chosen ridge, over that at the best of the grid",
-        [
-            {
-                "Data": name,
-                "Cases": str(len(part)),
-                "Median": f"{part['regret'].median():.2%}",
-                "Within 3%": f"{(part['regret'] <= 0.03).mean():.1%}",
-                "Worst": f"{part['regret'].max():.1%}",
-            }
-            for name, part in with_all(bests)
-        ],
-    )
-    targets = {
-        "median error at most 5% up to M": miss(spans["≤ M"]).median() <= 0.05,
-        "median error at most 8% at 4M and at 8M": all(miss(spans[span]).median() <= 0.08 for span in ("4M", "8M")),
-        "intervals cover at least 80% in each span": all(coverage(group) >= 0.8 for group in spans.values()),
-        "median half-width at most 25% at 8M": half_width(spans["8M"]) <= 0.25,
-        "best ridge within 3% in 95% of cases": (bests["regret"] <= 0.03).mean() >= 0.95,
-    }
-    markdown("Targets", [{"Target": target, "Met": "yes" if met else "NO"} for target, met in targets.items()])
+def show(cases: pd.DataFrame) -> bool:
+    """Prints the tables of the studies that were run, and reports whether all their targets are met."""
+    targets: dict[str, bool] = {}
+    for study, rows in cases.groupby("study", sort=False):
+        if study == "departures":
+            spread = rows.groupby("shift")["uncovered"]
+            markdown([{"shift": str(name), "uncovered": f"{part.min():.2f} to {part.max():.2f}"} for name, part in spread])
+            targets["no number where the test rows leave the labelled ones"] = bool(rows["estimate"].isna().all())
+            continue
+        rows = judged(rows)
+        if study == "curves":
+            for keys in (["what"], ["data", "what"]):
+                table(rows, *keys)
+            table(rows[rows["what"] == "estimate"], "setting")
+            for span, limit, points in (("Up to M", 4, 1), ("8M", 9, 1.2)):
+                errors = spans(rows)[span].groupby("what")["error"].median()
+                met = all(error <= (points if what == "accuracy" else limit) for what, error in errors.items())
+                targets[f"{span}: median error at most {limit}%, or {points} points of accuracy"] = met
+            targets["intervals cover 85%, and 75% on each dataset"] = covers(rows, "study") >= 0.85 and covers(rows, "data") >= 0.75
+        elif study == "metrics":
+            table(rows[rows["what"] != "estimate"], "what")
+        elif study == "shifts":
+            table(rows, "shift", "what")
+            targets["intervals cover 75% under shifts"] = covers(rows, "shift") >= 0.75
+        else:
+            table(rows, "shift", "what")
+            at = rows[(rows["multiple"] == 1) & (rows["what"] == "estimate")]
+            ignored = (at["unshifted"] / at["true_estimate"] - 1).abs().median()
+            print(f"At M, ignoring the shift: {ignored:.1%}. No number: {at['estimate'].isna().sum()} of {len(at)}. Most uncovered: {at['uncovered'].max():.2f}.\n")
+            targets["without answers: median error at most 7%, and intervals cover 80%"] = at["error"].median() <= 7 and at["covered"].mean() >= 0.8
+    if targets:
+        markdown([{"Target": target, "Met": "yes" if met else "NO"} for target, met in targets.items()])
     return all(targets.values())

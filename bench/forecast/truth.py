@@ -1,70 +1,81 @@
-"""The error of real fits at each row of a dataset, averaged over draws that leave the row out."""
+"""The losses of real fits at each row of a dataset, averaged over training sets that leave out the row's group."""
 
 from pathlib import Path
 
 import numpy as np
-from problems import KERNELS, Floats, Problem, Rows, gram
+from problems import KERNELS, Floats, Problem
 from scipy.linalg import cho_factor, cho_solve
+from scipy.stats import rankdata
 
-SIZES = (30, 62, 125, 250, 500, 1000, 2000, 4000, 8000)
-GRID = np.logspace(-6, 2, 33)  # ridges, as multiples of the kernel's mean diagonal
-MAIN = [12, 18, 24]  # 0.001, 0.032 and 1: the only ones fitted past 1,000 rows
-MOST_DRAWS = 64  # of one size from one shuffle
-
-
-def solve(kernel: Floats, y: Floats, ridges: Floats) -> Floats:
-    """The dual coefficients, indexed by row, ridge and output."""
-    if len(ridges) > len(MAIN):
-        values, vectors = np.linalg.eigh(kernel)
-        return np.tensordot(vectors, (vectors.T @ y)[:, None] / (values[:, None] + ridges)[..., None], 1)
-    solutions = []
-    for ridge in ridges:
-        shifted = kernel.copy()
-        shifted.flat[:: len(y) + 1] += ridge
-        solutions.append(cho_solve(cho_factor(shifted.T, lower=True, overwrite_a=True, check_finite=False), y))
-    return np.stack(solutions, axis=1)
+MULTIPLES = (1 / 32, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8)  # the sizes, as multiples of the pilot's rows
+MOST_DRAWS = 64
 
 
-def score(kernel: Floats, y: Floats, unit: float) -> Floats:
-    """Errors by size, ridge and test row. The kernel is training points by all points, the test points last."""
-    train = len(kernel)
-    errors = np.full((len(SIZES), len(GRID), len(y) - train), np.nan)
-    for i, size in enumerate(size for size in SIZES if size <= train):
-        ridges = np.arange(len(GRID)) if size <= 1000 else np.array(MAIN)
-        draws = min(train // size, MOST_DRAWS)
-        errors[i, ridges] = 0
-        for draw in range(draws):
+def losses(problem: Problem, f: Floats) -> Floats:
+    """At each row, the squared error; the absolute error, or 1 for a wrong class; and for two classes the row's part in 1 - AUC."""
+    gaps, answer = f - problem.y, problem.answer
+    terms = np.zeros((3, len(f)))
+    terms[0] = np.einsum("rc,rc->r", gaps, gaps)
+    if not problem.classes:
+        terms[1] = np.abs(gaps[:, 0])
+    elif f.shape[1] > 1:
+        terms[1] = f.argmax(1) != answer
+    else:
+        terms[1] = (f[:, 0] > 0) != answer
+        positive, negative = np.isfinite(f[:, 0]) & (answer == 1), np.isfinite(f[:, 0]) & (answer == 0)
+        below = rankdata(f[:, 0], nan_policy="omit")[positive] - rankdata(f[positive, 0])
+        terms[2, positive] = 1 - below / negative.sum()
+    return terms
+
+
+class Truth:
+    """The fits of one dataset, kept on disk. The training sets are runs of its first 8M rows."""
+
+    def __init__(self, problem: Problem, folder: Path) -> None:
+        self.problem, self.folder = problem, folder
+        self.grams: dict[str, Floats] = {}
+
+    def measure(self, kernel: str, size: int, ridge: float) -> Floats:
+        problem, trained = self.problem, 8 * self.problem.pilot_rows
+        if kernel not in self.grams:
+            self.grams.clear()
+            self.grams[kernel] = problem.gram(kernel, trained)
+        gram, total, counts = self.grams[kernel], np.zeros((3, len(problem.x))), np.zeros(len(problem.x))
+        for draw in range(min(trained // size, MOST_DRAWS)):
             rows = slice(draw * size, (draw + 1) * size)
-            alpha = solve(kernel[rows, rows], y[rows], unit * GRID[ridges])
-            misses = (alpha.reshape(size, -1).T @ kernel[rows, train:]).reshape(len(ridges), y.shape[1], -1) - y[train:].T
-            errors[i, ridges] += np.einsum("rct,rct->rt", misses, misses) / draws
-    return errors
+            square = gram[rows, rows].copy()
+            square.flat[:: size + 1] += ridge
+            alpha = cho_solve(cho_factor(square.T, lower=True, overwrite_a=True, check_finite=False), problem.y[rows], check_finite=False)
+            f, unseen = (alpha.T @ gram[rows]).T, ~np.isin(problem.group, problem.group[rows])
+            f[~unseen] = np.nan
+            total += np.where(unseen, losses(problem, f), 0)
+            counts += unseen
+        return total / np.where(counts > 0, counts, np.nan)
 
+    def by_row(self, kernel: str, size: int, ridge: float) -> Floats:
+        """The ridge is rounded to half a decade, so that pilots which choose their own share the fits."""
+        power = round(2 * np.log10(max(ridge, KERNELS[kernel][1]))) / 2
+        file = self.folder / f"{self.problem.name} {kernel} {size} {power}.npy"
+        if not file.exists():
+            np.save(file, self.measure(kernel, size, 10**power))
+        terms: Floats = np.load(file)
+        return terms
 
-def measure(problem: Problem) -> Floats:
-    """Errors by kernel, size, ridge and row of the dataset; NaN where nothing was fitted or tested."""
-    n, bandwidth = len(problem.x), problem.bandwidth
-    train = max(size for size in SIZES if size <= 0.56 * n)
-    test = 6000 if problem.name == "mnist" else n - train
-    shuffles = {"mnist": 1, "housing": 2, "cifar10": 2}.get(problem.name, 6)
-    total, counts = np.zeros((len(KERNELS), len(SIZES), len(GRID), n)), np.zeros(n)
-    rng = np.random.default_rng(1)
-    order: Rows = np.arange(n)
-    for shuffle in range(shuffles):
-        # Each shuffle is followed by its reverse, so that every row is tested.
-        order = order[::-1] if shuffle % 2 else rng.permutation(n)
-        x, y = problem.x[order[: train + test]], problem.y[order[: train + test]]
-        tested = order[train : train + test]
-        products = x[:train] @ x.T
-        counts[tested] += 1
-        for k, kernel in enumerate(KERNELS):
-            total[k][..., tested] += score(gram(kernel, bandwidth, x[:train], x, products), y, problem.mean_diagonal(kernel))
-    return total / np.where(counts > 0, counts, np.nan)
-
-
-def cached(problem: Problem, folder: Path) -> Floats:
-    file = folder / f"truth-{problem.name}.npy"
-    if not file.exists():
-        np.save(file, measure(problem))
-    errors: Floats = np.load(file)
-    return errors
+    def scores(self, kernel: str, size: int, ridge: float, weights: Floats, metric: str) -> tuple[float, float]:
+        """The squared error and the metric, on the rows of these weights."""
+        terms = self.by_row(kernel, size, ridge)
+        scored = np.isfinite(terms[0]) & (weights > 0)
+        terms, weights, answer = terms[:, scored], weights[scored], self.problem.answer[scored]
+        squared, other, outranked = terms @ weights / weights.sum()
+        match metric:
+            case "accuracy":
+                return squared, 1 - other
+            case "balanced-accuracy":
+                return squared, 1 - np.mean(np.bincount(answer, weights * terms[1]) / np.bincount(answer, weights))
+            case "auc":
+                return squared, 1 - outranked / np.average(answer, weights=weights)
+            case "rmse":
+                return squared, np.sqrt(squared)
+            case "r2":
+                return squared, 1 - squared / float(np.cov(answer, aweights=weights, ddof=0))
+        return squared, other

@@ -21,6 +21,8 @@ type Source struct {
 	Anchors []int
 	// Share says that the metric's loss is a share, from 0 to 1.
 	Share bool
+	// Power is the power of the squared error that the metric's loss usually goes as.
+	Power float64
 	// Losses hands visit the squared error and the metric's loss at each setting, or NaN. It may do so
 	// from many goroutines, in any order, and the losses' slices are valid during the call.
 	Losses func(ctx context.Context, settings []schemas.Setting, visit func(i int, squared, metric Loss)) error

@@ -32,6 +32,7 @@ func OfFormula(model *fresh.Model, points schemas.Points) Source {
 				if shifted {
 					l.Trained = (*space)[len(test):]
 					MeanInfluence(l.Trained, train, byPoint)
+					l.Shift(train, test)
 				}
 				visit(i, l, Loss{Value: math.NaN()})
 			})

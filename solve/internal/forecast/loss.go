@@ -18,10 +18,11 @@ const trainingError = 0.66
 // Loss is a mean loss on unseen data, which is never negative, with what its sampling error follows from.
 type Loss struct {
 	Value float64
-	// Tested holds each point's influence on log Value, and Trained what that would be under the training measure.
+	// Tested holds each point's influence on log Value, and Trained that which it has by being trained on.
 	Tested, Trained []float64
-	// Variance is that of log Value from other causes: too few training sets, or a formula's own error.
-	Variance float64
+	// Variance is that of log Value from causes that differ from size to size: too few training sets, or a formula's own error.
+	// Common is that from causes which move all sizes alike, and so leave the slope as it is.
+	Variance, Common float64
 }
 
 // Estimate is a forecast with its interval. What is not known is NaN.
@@ -63,7 +64,22 @@ func (s Sampling) covariance(a, b Loss) float64 {
 	return dot(a.Tested, b.Tested) + trainingError*trainingError*dot(a.Trained, b.Trained)
 }
 
-func (s Sampling) variance(l Loss) float64 { return s.covariance(l, l) + l.Variance }
+func (s Sampling) variance(l Loss) float64 { return s.covariance(l, l) + l.Variance + l.Common }
+
+// TrainingVariance returns the variance of the logarithm of a loss over training sets of M new rows.
+func (s Sampling) TrainingVariance(l Loss) float64 {
+	trained := s.byGroup(l.Trained)
+	return trainingError * trainingError * simd.Dot(trained, trained)
+}
+
+// Shift takes Trained under the training measure p to a test measure q: the rows that q favours count for as much in training as in testing.
+func (l Loss) Shift(p, q []float64) {
+	for i := range p {
+		if 0 < p[i] && p[i] < q[i] {
+			l.Trained[i] = l.Tested[i]
+		}
+	}
+}
 
 // quantile returns the standard deviations in half an interval. One group gives no interval.
 func (s Sampling) quantile() float64 {

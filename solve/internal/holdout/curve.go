@@ -102,16 +102,48 @@ func (m Meter) Errors(ctx context.Context, settings []schemas.Setting) ([]float6
 
 // Source returns the source of learning curves that the fits are. It also hands seen each outcome, unless that is nil.
 func (m Meter) Source(anchors []int, seen func(schemas.Setting, Outcome)) forecast.Source {
-	return forecast.Source{Sampling: forecast.NewSampling(m.Task.Group, m.Task.Test), Rows: m.Rows(), Anchors: anchors, Share: m.Metric.OfClasses(),
+	sampling, rows := forecast.NewSampling(m.Task.Group, m.Task.Test), m.Rows()
+	return forecast.Source{Sampling: sampling, Rows: rows, Anchors: anchors, Share: m.Metric.OfClasses(), Power: usualPower(m.Metric),
 		Losses: func(ctx context.Context, settings []schemas.Setting, visit func(int, forecast.Loss, forecast.Loss)) error {
 			scorers := m.Scorers()
 			return m.Each(ctx, settings, scorers, func(i int, o Outcome) {
 				if seen != nil {
 					seen(settings[i], o)
 				}
-				visit(i, m.loss(scorers, o, 0), m.loss(scorers, o, 1))
+				squared, scored := m.loss(scorers, o, 0), m.loss(scorers, o, 1)
+				squared.Variance, squared.Common = o.trialVariance(float64(settings[i].Samples)/float64(rows), sampling.TrainingVariance(squared))
+				power := min(1, usualPower(m.Metric))
+				scored.Variance, scored.Common = power*power*squared.Variance, power*power*squared.Common
+				visit(i, squared, scored)
 			})
 		}}
+}
+
+// usualPower returns the power of the squared error that a metric's loss goes as, exactly or on most data.
+func usualPower(m metric.Metric) float64 {
+	switch {
+	case m.OfClasses():
+		return 1.3
+	case m == metric.MAE:
+		return 0.55
+	case m == metric.RMSE:
+		return 0.5
+	}
+	return 1
+}
+
+// trialVariance returns what the training sets add to the variance of the log of their mean error: by being few, and by sharing
+// the same M rows. They take this share of the rows, and sets of M new rows would have the variance ofAll.
+func (o Outcome) trialVariance(share, ofAll float64) (few, shared float64) {
+	if o.Errors == nil {
+		return 0, 0
+	}
+	// A few trials say little of their own spread, so what ofAll implies counts as two more.
+	trials, spread := float64(len(o.Errors)), ofAll*(1/share-1)
+	if mean, sd, _ := o.Spread(); sd > 0 {
+		spread = (2*spread + (trials-1)*sd*sd/(mean*mean)) / (trials + 1)
+	}
+	return spread / trials, spread * share * (1 - share) / 2
 }
 
 // loss returns the loss of one of the scorers.
@@ -134,12 +166,7 @@ func (m Meter) loss(scorers []metric.Scorer, o Outcome, k int) forecast.Loss {
 		l.Trained = floats.ScaleTo(make([]float64, len(points)), math.Sqrt(m.Task.Test.ParticipationRatio()/float64(m.Rows())), l.Tested)
 	} else {
 		_, l.Trained = under(m.Task.Train)
-	}
-	// The metric is taken to vary between training sets by the same share as the squared error, or its root.
-	if mean, _, se := o.Spread(); se > 0 {
-		if l.Variance = se * se / (mean * mean); k > 0 && (m.Metric == metric.RMSE || m.Metric == metric.MAE) {
-			l.Variance /= 4
-		}
+		l.Shift(m.Task.Train, m.Task.Test)
 	}
 	return l
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/forecast"
-	"github.com/krr-toolkit/krr/solve/internal/metric"
 )
 
 // mostUncovered is the share of test rows unlike any labelled row past which no reweighting can stand for them.
@@ -21,7 +20,7 @@ func Blind(points schemas.Points) bool {
 }
 
 // Source returns a source of curves on the points that allows for the matching, if their test measure came from one.
-func Source(source forecast.Source, points schemas.Points, m metric.Metric) forecast.Source {
+func Source(source forecast.Source, points schemas.Points) forecast.Source {
 	if points.Uncovered == nil {
 		return source
 	}
@@ -34,12 +33,8 @@ func Source(source forecast.Source, points schemas.Points, m metric.Metric) fore
 			return nil
 		}
 		return losses(ctx, settings, func(i int, squared, scored forecast.Loss) {
-			squared.Variance += own * own
-			if m == metric.RMSE {
-				scored.Variance += own * own / 4
-			} else {
-				scored.Variance += own * own
-			}
+			squared.Common += own * own
+			scored.Common += own * own * source.Power * source.Power
 			visit(i, squared, scored)
 		})
 	}
