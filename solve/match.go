@@ -34,7 +34,7 @@ func match(ctx context.Context, data schemas.Dataset, seed uint64) (schemas.Data
 		return data, err
 	}
 	rng := rand.New(rand.NewPCG(seed, math.MaxUint64-2))
-	uncovered, err := matching.Uncovered(job.Silent(ctx), kernel, data.X, tests, rng)
+	uncovered, err := matching.Uncovered(job.Silent(ctx), kernel, data.X, data.Group, tests, rng)
 	if err != nil {
 		return data, err
 	}

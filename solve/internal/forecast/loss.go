@@ -48,7 +48,7 @@ func NewSampling(group []int, q []float64) Sampling {
 }
 
 func (s Sampling) byGroup(values []float64) []float64 {
-	if s.Group == nil {
+	if s.Group == nil || len(values) == 0 { // a loss that is not known has no influences
 		return values
 	}
 	sums := make([]float64, len(values))

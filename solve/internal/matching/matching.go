@@ -114,33 +114,62 @@ func nonNegative(ctx context.Context, a dense.Matrix, b []float64) ([]float64, e
 	return w, nil
 }
 
-// Uncovered returns the share of test rows that are unlike any labelled row. It fits the kernel to −1 on labelled
-// rows and +1 on test rows, and counts those whose leave-one-out score is above the labelled rows' 99th percentile.
-func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled, tests dense.Matrix, rng *rand.Rand) (float64, error) {
-	labelled = some(labelled, sideRows, rng)
-	tests = some(tests, labelled.Rows, rng)
-	both := dense.New(labelled.Rows+tests.Rows, labelled.Cols)
-	dense.Copy(both.View(0, 0, labelled.Rows, both.Cols), labelled)
-	dense.Copy(both.View(labelled.Rows, 0, tests.Rows, both.Cols), tests)
-	side := append(slices.Repeat([]float64{-1}, labelled.Rows), slices.Repeat([]float64{1}, tests.Rows)...)
-	g, err := kernel.Matrix(ctx, both)
+// Uncovered returns the share of test rows that are unlike any labelled row: those
+// that score as stranger than the labelled rows' 99th percentile. Group may be nil.
+func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled dense.Matrix, group []int64, tests dense.Matrix, rng *rand.Rand) (float64, error) {
+	rows := rng.Perm(labelled.Rows)[:min(labelled.Rows, sideRows)]
+	tests = some(tests, len(rows), rng)
+	both := dense.New(len(rows)+tests.Rows, labelled.Cols)
+	dense.Copy(both.View(0, 0, len(rows), both.Cols), labelled.Take(rows, nil))
+	dense.Copy(both.View(len(rows), 0, tests.Rows, both.Cols), tests)
+	k, err := kernel.Matrix(ctx, both)
 	if err != nil {
 		return 0, err
 	}
-	for i := range g.Rows {
-		g.Row(i)[i] += penalty
-	}
-	if err = factor.Cholesky(ctx, g); err == nil {
-		err = factor.CholeskyInverse(ctx, g)
-	}
-	if err != nil {
+	var scores []float64
+	if mostlyGrouped(group) {
+		scores = remoteness(k, rows, group)
+	} else if scores, err = sides(ctx, k, len(rows)); err != nil {
 		return 0, err
+	}
+	slices.Sort(scores[:len(rows)])
+	limit := stat.Quantile(0.99, stat.LinInterp, scores[:len(rows)], nil)
+	return float64(floats.Count(func(score float64) bool { return score > limit }, scores[len(rows):])) / float64(tests.Rows), nil
+}
+
+// sides fits the kernel to −1 on the labelled rows, which come first, and +1 on the test rows. It returns the leave-one-out scores, and destroys k.
+func sides(ctx context.Context, k dense.Matrix, labelled int) ([]float64, error) {
+	side := append(slices.Repeat([]float64{-1}, labelled), slices.Repeat([]float64{1}, k.Rows-labelled)...)
+	for i := range k.Rows {
+		k.Row(i)[i] += penalty
+	}
+	if err := factor.Cholesky(ctx, k); err != nil {
+		return nil, err
+	}
+	if err := factor.CholeskyInverse(ctx, k); err != nil {
+		return nil, err
 	}
 	scores := make([]float64, len(side))
 	for i := range scores {
-		scores[i] = side[i] - simd.Dot(g.Row(i), side)/g.At(i, i)
+		scores[i] = side[i] - simd.Dot(k.Row(i), side)/k.At(i, i)
 	}
-	slices.Sort(scores[:labelled.Rows])
-	limit := stat.Quantile(0.99, stat.LinInterp, scores[:labelled.Rows], nil)
-	return float64(floats.Count(func(score float64) bool { return score > limit }, scores[labelled.Rows:])) / float64(tests.Rows), nil
+	return scores, nil
+}
+
+// mostlyGrouped reports whether groups have two rows or more on average. A classifier would then tell any new group from those in hand.
+func mostlyGrouped(group []int64) bool {
+	return group != nil && 2*len(slices.Compact(slices.Sorted(slices.Values(group)))) <= len(group)
+}
+
+// remoteness returns, for each row of k, minus its kernel value with the nearest labelled row of another group. Those rows come first.
+func remoteness(k dense.Matrix, labelled []int, group []int64) []float64 {
+	scores := make([]float64, k.Rows)
+	for i := range scores {
+		for j, row := range labelled {
+			if i >= len(labelled) || group[labelled[i]] != group[row] {
+				scores[i] = min(scores[i], -k.At(i, j))
+			}
+		}
+	}
+	return scores
 }

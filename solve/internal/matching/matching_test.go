@@ -75,9 +75,28 @@ func TestUncoveredCountsTheRowsOutside(t *testing.T) {
 	for outside := range 3 {
 		tests := cloud(rng, 400, 0)
 		dense.Copy(tests.View(0, 0, 200*outside, 2), cloud(rng, 200*outside, 9))
-		got, err := matching.Uncovered(t.Context(), laplace(t), cloud(rng, 400, 0), tests, rng)
+		got, err := matching.Uncovered(t.Context(), laplace(t), cloud(rng, 400, 0), nil, tests, rng)
 		if want := float64(outside) / 2; err != nil || !(math.Abs(got-want) <= 0.04) {
 			t.Errorf("got %g, want %g; %v", got, want, err)
+		}
+	}
+}
+
+func TestNewGroupsOfTheSameKindAreCovered(t *testing.T) {
+	rng, group := rand.New(rand.NewPCG(4, 0)), make([]int64, 400)
+	subjects := func(centre float64) dense.Matrix {
+		x, centres := cloud(rng, 400, 0), cloud(rng, 40, centre)
+		for i := range x.Rows {
+			group[i] = int64(i / 10)
+			for j := range x.Cols {
+				x.Set(i, j, centres.At(i/10, j)+0.01*x.At(i, j))
+			}
+		}
+		return x
+	}
+	for _, c := range []struct{ centre, want float64 }{{0, 0}, {9, 1}} {
+		if got, err := matching.Uncovered(t.Context(), laplace(t), subjects(0), group, subjects(c.centre), rng); err != nil || !(math.Abs(got-c.want) <= 0.15) {
+			t.Errorf("got %g, want %g; %v", got, c.want, err)
 		}
 	}
 }
