@@ -114,7 +114,9 @@ def table(data: Path, name: str) -> tuple[Floats, NDArray[Any], Rows | None]:
     rows = rows.drop(columns=["subject#", "motor_UPDRS"], errors="ignore").dropna()
     rows = rows.drop_duplicates([column for column in rows if column != target])
     answer = rows.pop(target)
-    group = rows.groupby([rows["longitude"] // 0.05, rows["latitude"] // 0.05]).ngroup().to_numpy() if name == "districts" else None
+    group = (
+        rows.groupby([rows["longitude"] // 0.05, rows["latitude"] // 0.05]).ngroup().to_numpy() if name == "districts" else None
+    )
     numbers = rows.select_dtypes("number").columns
     rows[numbers] = standard(rows[numbers].to_numpy(float))
     y = answer.to_numpy(float) if pd.api.types.is_numeric_dtype(answer) else pd.factorize(answer, sort=True)[0]
@@ -134,7 +136,11 @@ def source(name: str, data: Path, rng: np.random.Generator) -> tuple[Floats, NDA
             records = np.fromfile(data / "cifar10/train_first4000.bin", "u1").reshape(-1, 3073)
             return principal(records[:, 1:] / 255, 200), records[:, 0].astype(np.int64), None
         case "friedman":
-            return u, 10 * np.sin(np.pi * u[:, 0] * u[:, 1]) + 20 * (u[:, 2] - 0.5) ** 2 + 10 * u[:, 3] + 5 * u[:, 4] + noise, None
+            return (
+                u,
+                10 * np.sin(np.pi * u[:, 0] * u[:, 1]) + 20 * (u[:, 2] - 0.5) ** 2 + 10 * u[:, 3] + 5 * u[:, 4] + noise,
+                None,
+            )
         case "tiles":  # a curve that steepens
             return u[:, :3], (3 * u[:, :3]).astype(np.int64).sum(1) % 3, None
         case "skewed":  # heavy tails

@@ -17,7 +17,11 @@ def judged(cases: pd.DataFrame) -> pd.DataFrame:
         value, low, high, true = (cases[name] for name in (column, f"{column}_low", f"{column}_high", f"true_{column}"))
         what = cases["metric"] if column == "score" else pd.Series(column, cases.index)
         unit = true.where(what.isin(["estimate", "mae", "rmse"]), 1) / 100
-        parts.append(cases.assign(what=what, error=(value - true).abs() / unit, covered=true.between(low, high), width=(high - low) / 2 / unit))
+        parts.append(
+            cases.assign(
+                what=what, error=(value - true).abs() / unit, covered=true.between(low, high), width=(high - low) / 2 / unit
+            )
+        )
     return pd.concat(parts, ignore_index=True)
 
 
@@ -32,7 +36,12 @@ def spans(cases: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def table(cases: pd.DataFrame, *keys: str) -> None:
     groups = cases.groupby(list(keys), sort=False)
-    markdown([dict(zip(keys, map(str, names), strict=True)) | {span: cell(at) for span, at in spans(part).items()} for names, part in groups])
+    markdown(
+        [
+            dict(zip(keys, map(str, names), strict=True)) | {span: cell(at) for span, at in spans(part).items()}
+            for names, part in groups
+        ]
+    )
 
 
 def covers(cases: pd.DataFrame, key: str) -> float:
@@ -44,8 +53,17 @@ def show(cases: pd.DataFrame) -> bool:
     targets: dict[str, bool] = {}
     for study, rows in cases.groupby("study", sort=False):
         if study == "departures":
-            spread = rows.groupby("shift")["uncovered"]
-            markdown([{"shift": str(name), "uncovered": f"{part.min():.2f} to {part.max():.2f}"} for name, part in spread])
+            parts = rows[rows["multiple"] == 1].groupby(["data", "shift"], sort=False)
+            markdown(
+                [
+                    {
+                        "shift": ", ".join(map(str, name)),
+                        "least uncovered": f"{part['uncovered'].min():.2f}",
+                        "numbers": f"{part['estimate'].count()} of {len(part)}",
+                    }
+                    for name, part in parts
+                ]
+            )
             targets["no number where the test rows leave the labelled ones"] = bool(rows["estimate"].isna().all())
             continue
         rows = judged(rows)
@@ -57,7 +75,9 @@ def show(cases: pd.DataFrame) -> bool:
                 errors = spans(rows)[span].groupby("what")["error"].median()
                 met = all(error <= (points if what == "accuracy" else limit) for what, error in errors.items())
                 targets[f"{span}: median error at most {limit}%, or {points} points of accuracy"] = met
-            targets["intervals cover 85%, and 75% on each dataset"] = covers(rows, "study") >= 0.85 and covers(rows, "data") >= 0.75
+            targets["intervals cover 85%, and 75% on each dataset"] = (
+                covers(rows, "study") >= 0.85 and covers(rows, "data") >= 0.75
+            )
         elif study == "metrics":
             table(rows[rows["what"] != "estimate"], "what")
         elif study == "shifts":
@@ -67,8 +87,12 @@ def show(cases: pd.DataFrame) -> bool:
             table(rows, "shift", "what")
             at = rows[(rows["multiple"] == 1) & (rows["what"] == "estimate")]
             ignored = (at["unshifted"] / at["true_estimate"] - 1).abs().median()
-            print(f"At M, ignoring the shift: {ignored:.1%}. No number: {at['estimate'].isna().sum()} of {len(at)}. Most uncovered: {at['uncovered'].max():.2f}.\n")
-            targets["without answers: median error at most 7%, and intervals cover 80%"] = at["error"].median() <= 7 and at["covered"].mean() >= 0.8
+            print(
+                f"At M, ignoring the shift: {ignored:.1%}. No number: {at['estimate'].isna().sum()} of {len(at)}. Most uncovered: {at['uncovered'].max():.2f}.\n"
+            )
+            targets["without answers: median error at most 7%, and intervals cover 80%"] = (
+                at["error"].median() <= 7 and at["covered"].mean() >= 0.8
+            )
     if targets:
         markdown([{"Target": target, "Met": "yes" if met else "NO"} for target, met in targets.items()])
     return all(targets.values())

@@ -28,13 +28,34 @@ class Bench:
     pilots: int
 
     def write(self, name: str, x: Floats, **columns: object) -> str:
-        pq.write_table(pa.table({"x": pa.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1])} | columns), self.folder / name, compression="none")
+        pq.write_table(
+            pa.table({"x": pa.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1])} | columns),
+            self.folder / name,
+            compression="none",
+        )
         return str(self.folder / name)
 
     def forecast(self, pilot: Rows, kernel: str, ridge: str, flags: list[str], weights: Floats | None = None) -> pd.DataFrame:
         p = self.problem
-        file = self.write("pilot.parquet", p.x[pilot], y=p.answer[pilot], g=p.group[pilot], w=np.ones(len(pilot)) if weights is None else weights)
-        command = [self.krr, "run", file, "--label" if p.classes else "--target", "y", "--features", "x", "--quiet", "--threads", "1"]
+        file = self.write(
+            "pilot.parquet",
+            p.x[pilot],
+            y=p.answer[pilot],
+            g=p.group[pilot],
+            w=np.ones(len(pilot)) if weights is None else weights,
+        )
+        command = [
+            self.krr,
+            "run",
+            file,
+            "--label" if p.classes else "--target",
+            "y",
+            "--features",
+            "x",
+            "--quiet",
+            "--threads",
+            "1",
+        ]
         command += ["--kernel", kernel.split()[-1], "--bandwidth", str(KERNELS[kernel][0] * p.median_distance), "--ridge", ridge]
         command += ["--group", "g" if p.group.max() + 1 < len(p.x) else "none", *flags]
         command += ["--samples", ",".join(str(round(multiple * p.pilot_rows)) for multiple in MULTIPLES)]
@@ -93,7 +114,9 @@ class Bench:
             yield self.forecast(pilot, *SETTINGS[0], ["--test", self.write("test.parquet", p.x[far])]).assign(shift="far rows")
         for axis in (1, 2) if p.name == "mnist" else ():
             moved = np.roll(p.x[-rows:].reshape(-1, 28, 28), 2, axis).reshape(rows, -1)
-            yield self.forecast(np.arange(rows), *SETTINGS[0], ["--test", self.write("test.parquet", moved)]).assign(shift="moved images")
+            yield self.forecast(np.arange(rows), *SETTINGS[0], ["--test", self.write("test.parquet", moved)]).assign(
+                shift="moved images"
+            )
 
 
 STUDIES: dict[str, Callable[[Bench], Iterator[pd.DataFrame]]] = {

@@ -45,7 +45,9 @@ class Truth:
             rows = slice(draw * size, (draw + 1) * size)
             square = gram[rows, rows].copy()
             square.flat[:: size + 1] += ridge
-            alpha = cho_solve(cho_factor(square.T, lower=True, overwrite_a=True, check_finite=False), problem.y[rows], check_finite=False)
+            alpha = cho_solve(
+                cho_factor(square.T, lower=True, overwrite_a=True, check_finite=False), problem.y[rows], check_finite=False
+            )
             f, unseen = (alpha.T @ gram[rows]).T, ~np.isin(problem.group, problem.group[rows])
             f[~unseen] = np.nan
             total += np.where(unseen, losses(problem, f), 0)

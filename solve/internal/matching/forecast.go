@@ -12,7 +12,7 @@ import (
 const mostUncovered = 0.3
 
 // These set the matching's own error, as a standard deviation of the squared error's logarithm.
-const leastError, errorOfUncovered = 0.04, 0.5
+const leastError, errorOfUncovered = 0.02, 0.25
 
 // Blind reports whether the points' test measure was matched to rows that it cannot stand for.
 func Blind(points schemas.Points) bool {
@@ -34,7 +34,7 @@ func Source(source forecast.Source, points schemas.Points) forecast.Source {
 		}
 		return losses(ctx, settings, func(i int, squared, scored forecast.Loss) {
 			squared.Common += own * own
-			scored.Common += own * own * source.Power * source.Power
+			scored.Common += own * own * min(1, source.Power*source.Power)
 			visit(i, squared, scored)
 		})
 	}

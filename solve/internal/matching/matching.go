@@ -127,14 +127,21 @@ func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled dense.Matrix
 		return 0, err
 	}
 	var scores []float64
+	beyond := func(quantile float64) float64 {
+		slices.Sort(scores[:len(rows)])
+		limit := stat.Quantile(quantile, stat.LinInterp, scores[:len(rows)], nil)
+		return float64(floats.Count(func(score float64) bool { return score > limit }, scores[len(rows):])) / float64(tests.Rows)
+	}
 	if mostlyGrouped(group) {
+		// The 99th percentile would be one outlying group's, so this takes the excess over a lower one.
+		const quantile = 0.85
 		scores = remoteness(k, rows, group)
-	} else if scores, err = sides(ctx, k, len(rows)); err != nil {
+		return max(0, 1-(1-beyond(quantile))/quantile), nil
+	}
+	if scores, err = sides(ctx, k, len(rows)); err != nil {
 		return 0, err
 	}
-	slices.Sort(scores[:len(rows)])
-	limit := stat.Quantile(0.99, stat.LinInterp, scores[:len(rows)], nil)
-	return float64(floats.Count(func(score float64) bool { return score > limit }, scores[len(rows):])) / float64(tests.Rows), nil
+	return beyond(0.99), nil
 }
 
 // sides fits the kernel to −1 on the labelled rows, which come first, and +1 on the test rows. It returns the leave-one-out scores, and destroys k.
