@@ -11,7 +11,7 @@ def markdown(rows: list[Row]) -> None:
 
 
 def judged(cases: pd.DataFrame) -> pd.DataFrame:
-    """A row for each case's estimate and another for its score. Scores from 0 to 1 are judged in points, and the rest in per cent."""
+    """A row for each estimate and each score. Scores from 0 to 1 are judged in points, and the rest in per cent."""
     parts = []
     for column in ("estimate", "score"):
         value, low, high, true = (cases[name] for name in (column, f"{column}_low", f"{column}_high", f"true_{column}"))
@@ -87,9 +87,8 @@ def show(cases: pd.DataFrame) -> bool:
             table(rows, "shift", "what")
             at = rows[(rows["multiple"] == 1) & (rows["what"] == "estimate")]
             ignored = (at["unshifted"] / at["true_estimate"] - 1).abs().median()
-            print(
-                f"At M, ignoring the shift: {ignored:.1%}. No number: {at['estimate'].isna().sum()} of {len(at)}. Most uncovered: {at['uncovered'].max():.2f}.\n"
-            )
+            print(f"At M, ignoring the shift: {ignored:.1%}. Most uncovered: {at['uncovered'].max():.2f}.")
+            print(f"No number: {at['estimate'].isna().sum()} of {len(at)}.\n")
             targets["without answers: median error at most 7%, and intervals cover 80%"] = (
                 at["error"].median() <= 7 and at["covered"].mean() >= 0.8
             )

@@ -12,7 +12,7 @@ MOST_DRAWS = 64
 
 
 def losses(problem: Problem, f: Floats) -> Floats:
-    """At each row, the squared error; the absolute error, or 1 for a wrong class; and for two classes the row's part in 1 - AUC."""
+    """Each row's squared error; its absolute error, or 1 for a wrong class; and for two classes its part in 1 - AUC."""
     gaps, answer = f - problem.y, problem.answer
     terms = np.zeros((3, len(f)))
     terms[0] = np.einsum("rc,rc->r", gaps, gaps)

@@ -9,10 +9,10 @@ import (
 )
 
 // mostUncovered is the share of test rows unlike any labelled row past which no reweighting can stand for them.
-const mostUncovered = 0.3
+const mostUncovered = 0.15
 
-// These set the matching's own error, as a standard deviation of the squared error's logarithm.
-const leastError, errorOfUncovered = 0.02, 0.25
+// These set the matching's own error, as a standard deviation of the squared error's logarithm. The second is times the squared share.
+const leastError, errorOfUncovered = 0.02, 8
 
 // Blind reports whether the points' test measure was matched to rows that it cannot stand for.
 func Blind(points schemas.Points) bool {
@@ -24,7 +24,7 @@ func Source(source forecast.Source, points schemas.Points) forecast.Source {
 	if points.Uncovered == nil {
 		return source
 	}
-	losses, own := source.Losses, leastError+errorOfUncovered**points.Uncovered
+	losses, own := source.Losses, leastError+errorOfUncovered*math.Pow(*points.Uncovered, 2)
 	source.Losses = func(ctx context.Context, settings []schemas.Setting, visit func(int, forecast.Loss, forecast.Loss)) error {
 		if Blind(points) {
 			for i := range settings {

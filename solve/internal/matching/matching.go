@@ -133,10 +133,10 @@ func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled dense.Matrix
 		return float64(floats.Count(func(score float64) bool { return score > limit }, scores[len(rows):])) / float64(tests.Rows)
 	}
 	if mostlyGrouped(group) {
-		// The 99th percentile would be one outlying group's, so this takes the excess over a lower one.
-		const quantile = 0.85
+		// The 99th percentile would be one outlying group's, so this takes a lower one, and what lies past twice its share.
+		const tail = 0.15
 		scores = remoteness(k, rows, group)
-		return max(0, 1-(1-beyond(quantile))/quantile), nil
+		return max(0, (beyond(1-tail)-2*tail)/(1-2*tail)), nil
 	}
 	if scores, err = sides(ctx, k, len(rows)); err != nil {
 		return 0, err
