@@ -26,7 +26,7 @@ const (
 
 // Bytes returns the peak memory of Weights and Uncovered, their inputs left out.
 func Bytes(labelled, tests, features int) float64 {
-	block, both := min(labelled, blockRows), min(labelled, sideRows)+min(labelled, tests, sideRows)
+	block, both := min(labelled, blockRows), min(labelled, sideRows)+min(tests, sideRows)
 	return max(job.Doubles(block, 2*block+min(tests, 1024)), job.Doubles(both, both+256)) + job.Doubles(block+min(tests, testRows), features)
 }
 
@@ -118,7 +118,7 @@ func nonNegative(ctx context.Context, a dense.Matrix, b []float64) ([]float64, e
 // that score as stranger than the labelled rows' 99th percentile. Group may be nil.
 func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled dense.Matrix, group []int64, tests dense.Matrix, rng *rand.Rand) (float64, error) {
 	rows := rng.Perm(labelled.Rows)[:min(labelled.Rows, sideRows)]
-	tests = some(tests, len(rows), rng)
+	tests = some(tests, sideRows, rng)
 	both := dense.New(len(rows)+tests.Rows, labelled.Cols)
 	dense.Copy(both.View(0, 0, len(rows), both.Cols), labelled.Take(rows, nil))
 	dense.Copy(both.View(len(rows), 0, tests.Rows, both.Cols), tests)
