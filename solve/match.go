@@ -34,11 +34,11 @@ func match(ctx context.Context, data schemas.Dataset, seed uint64) (schemas.Data
 		return data, err
 	}
 	rng := rand.New(rand.NewPCG(seed, math.MaxUint64-2))
-	uncovered, err := matching.Uncovered(job.Silent(ctx), kernel, data.X, data.Group, tests, rng)
-	if err != nil {
+	if data.TestWeight, err = matching.Weights(ctx, kernel, data.X, tests, rng); err != nil {
 		return data, err
 	}
-	if data.TestWeight, err = matching.Weights(ctx, kernel, data.X, tests, rng); err != nil {
+	uncovered, err := matching.Uncovered(job.Silent(ctx), kernel, data.X, data.Group, data.TestWeight, tests, rng)
+	if err != nil {
 		return data, err
 	}
 	data.Unlabelled, data.Uncovered = schemas.Matrix{}, &uncovered

@@ -114,9 +114,9 @@ func nonNegative(ctx context.Context, a dense.Matrix, b []float64) ([]float64, e
 	return w, nil
 }
 
-// Uncovered returns the share of test rows that are unlike any labelled row: those
-// that score as stranger than the labelled rows' 99th percentile. Group may be nil.
-func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled dense.Matrix, group []int64, tests dense.Matrix, rng *rand.Rand) (float64, error) {
+// Uncovered returns the share of test rows that are unlike any labelled row. It is the larger of two: those that a classifier scores above the
+// labelled rows' 99th percentile, and the excess of those further from a labelled row than the rows of the matched measure q are. Group may be nil.
+func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled dense.Matrix, group []int64, q []float64, tests dense.Matrix, rng *rand.Rand) (float64, error) {
 	rows := rng.Perm(labelled.Rows)[:min(labelled.Rows, sideRows)]
 	tests = some(tests, sideRows, rng)
 	both := dense.New(len(rows)+tests.Rows, labelled.Cols)
@@ -126,22 +126,21 @@ func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled dense.Matrix
 	if err != nil {
 		return 0, err
 	}
-	var scores []float64
-	beyond := func(quantile float64) float64 {
-		slices.Sort(scores[:len(rows)])
-		limit := stat.Quantile(quantile, stat.LinInterp, scores[:len(rows)], nil)
+	beyond := func(scores, weights []float64, quantile float64) float64 {
+		stat.SortWeighted(scores[:len(rows)], weights)
+		limit := stat.Quantile(quantile, stat.LinInterp, scores[:len(rows)], weights)
 		return float64(floats.Count(func(score float64) bool { return score > limit }, scores[len(rows):])) / float64(tests.Rows)
 	}
+	const tail = 0.15 // up to twice this share may be chance
+	remote := max(0, (beyond(remoteness(k, rows, group), dense.Wrap(len(q), 1, q).Take(rows, nil).Data, 1-tail)-2*tail)/(1-2*tail))
 	if mostlyGrouped(group) {
-		// The 99th percentile would be one outlying group's, so this takes a lower one, and what lies past twice its share.
-		const tail = 0.15
-		scores = remoteness(k, rows, group)
-		return max(0, (beyond(1-tail)-2*tail)/(1-2*tail)), nil
+		return remote, nil
 	}
-	if scores, err = sides(ctx, k, len(rows)); err != nil {
+	scores, err := sides(ctx, k, len(rows))
+	if err != nil {
 		return 0, err
 	}
-	return beyond(0.99), nil
+	return max(remote, beyond(scores, nil, 0.99)), nil
 }
 
 // sides fits the kernel to −1 on the labelled rows, which come first, and +1 on the test rows. It returns the leave-one-out scores, and destroys k.
@@ -173,7 +172,7 @@ func remoteness(k dense.Matrix, labelled []int, group []int64) []float64 {
 	scores := make([]float64, k.Rows)
 	for i := range scores {
 		for j, row := range labelled {
-			if i >= len(labelled) || group[labelled[i]] != group[row] {
+			if i >= len(labelled) || i != j && (group == nil || group[labelled[i]] != group[row]) {
 				scores[i] = min(scores[i], -k.At(i, j))
 			}
 		}

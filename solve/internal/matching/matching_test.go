@@ -3,6 +3,7 @@ package matching_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -75,7 +76,7 @@ func TestUncoveredCountsTheRowsOutside(t *testing.T) {
 	for outside := range 3 {
 		tests := cloud(rng, 400, 0)
 		dense.Copy(tests.View(0, 0, 200*outside, 2), cloud(rng, 200*outside, 9))
-		got, err := matching.Uncovered(t.Context(), laplace(t), cloud(rng, 400, 0), nil, tests, rng)
+		got, err := matching.Uncovered(t.Context(), laplace(t), cloud(rng, 400, 0), nil, slices.Repeat([]float64{1}, 400), tests, rng)
 		if want := float64(outside) / 2; err != nil || !(math.Abs(got-want) <= 0.04) {
 			t.Errorf("got %g, want %g; %v", got, want, err)
 		}
@@ -95,7 +96,7 @@ func TestNewGroupsOfTheSameKindAreCovered(t *testing.T) {
 		return x
 	}
 	for _, c := range []struct{ centre, want float64 }{{0, 0}, {9, 1}} {
-		if got, err := matching.Uncovered(t.Context(), laplace(t), subjects(0), group, subjects(c.centre), rng); err != nil || !(math.Abs(got-c.want) <= 0.15) {
+		if got, err := matching.Uncovered(t.Context(), laplace(t), subjects(0), group, slices.Repeat([]float64{1}, 400), subjects(c.centre), rng); err != nil || !(math.Abs(got-c.want) <= 0.15) {
 			t.Errorf("got %g, want %g; %v", got, c.want, err)
 		}
 	}
