@@ -24,7 +24,8 @@ func Source(source forecast.Source, points schemas.Points) forecast.Source {
 	if points.Uncovered == nil {
 		return source
 	}
-	losses, own := source.Losses, leastError+errorOfUncovered*math.Pow(*points.Uncovered, 2)
+	uncovered := *points.Uncovered
+	losses, own := source.Losses, leastError+errorOfUncovered*uncovered*uncovered
 	source.Losses = func(ctx context.Context, settings []schemas.Setting, visit func(int, forecast.Loss, forecast.Loss)) error {
 		if Blind(points) {
 			for i := range settings {
