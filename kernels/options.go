@@ -51,7 +51,7 @@ func Names() []string {
 
 func (o Options) name() string { return cmp.Or(o.Kernel, Names()[0]) }
 
-// Best, as the Kernel of [Options], asks for the kernel and bandwidth of lowest held-out error. The stages of package solve find them.
+// Best is a Kernel of [Options] that asks for the kernel and bandwidth of lowest held-out error. The stages of package solve find them.
 const Best = "best"
 
 // Searches reports whether the options leave the kernel or its bandwidth to a search.

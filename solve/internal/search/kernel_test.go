@@ -39,7 +39,10 @@ func searchOn(t *testing.T, data schemas.Dataset, asked kernels.Options, ridges 
 
 // refit returns the squared and the absolute error of the rbf kernel, with a fit of its own for each tested point.
 func refit(t *testing.T, data schemas.Dataset, bandwidth, ridge float64) (squared, absolute float64) {
-	k := func(i, j int) float64 { return math.Exp(-math.Pow((data.X.Data[i]-data.X.Data[j])/bandwidth, 2) / 2) }
+	k := func(i, j int) float64 {
+		z := (data.X.Data[i] - data.X.Data[j]) / bandwidth
+		return math.Exp(-z * z / 2)
+	}
 	for i, weight := range data.TestMeasure() {
 		rows := slices.DeleteFunc(data.TrainMeasure().Support(), func(j int) bool { return j == i || data.Group != nil && data.Group[j] == data.Group[i] })
 		a, alpha, residual := mat.NewDense(len(rows), len(rows), nil), mat.VecDense{}, data.Y.Data[i]
