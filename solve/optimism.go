@@ -65,7 +65,7 @@ func (o optimism) of(m metric.Metric) float64 {
 // correct returns a source whose losses are raised by the optimism. That is itself an estimate, and counts as one more error of its own size.
 func (o optimism) correct(source forecast.Source, m metric.Metric) forecast.Source {
 	raise := func(l *forecast.Loss, factor float64) {
-		l.Value, l.Variance = l.Value*factor, l.Variance+math.Pow(math.Log(factor), 2)
+		l.Value, l.Common = l.Value*factor, l.Common+math.Pow(math.Log(factor), 2)
 	}
 	return through(source, func(_ schemas.Setting, squared, loss *forecast.Loss) {
 		raise(squared, o.of(metric.Squared))
