@@ -59,11 +59,13 @@ type Choice struct {
 // BestKernel settles kernel options that may say best, by the error on held-out groups of the dataset's rows.
 // [Run], [Fit] and [Gram] do so by themselves.
 func BestKernel(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options SearchOptions) (Choice, error) {
+	ctx = job.OrBackground(ctx)
 	return settleKernel(job.OrBackground(ctx), data, kernel, options, Need{})
 }
 
 // Gram is [kernels.Gram] under options that may say best, and under the test measure that matches any unlabelled test rows.
 func Gram(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options SearchOptions) (schemas.Gram, error) {
+	ctx = job.OrBackground(ctx)
 	ctx, options.ridgeLater = job.OrBackground(ctx), true
 	if err := cmp.Or(data.Validate(), kernel.ValidateSearch()); err != nil {
 		return schemas.Gram{}, err

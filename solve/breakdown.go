@@ -55,6 +55,7 @@ func (o BreakdownOptions) Validate() error {
 // [schemas.ModeRow], [schemas.OverlapRow] or [schemas.GroupRow], as By chooses.
 // The overlap's one size defaults to the largest at which eg can be trusted.
 func Breakdown(ctx context.Context, spectrum schemas.Spectrum, o BreakdownOptions) (schemas.Table, error) {
+	ctx = job.OrBackground(ctx)
 	if err := cmp.Or(o.Validate(), spectrum.Validate()); err != nil {
 		return schemas.Table{}, err
 	}
@@ -82,6 +83,7 @@ func Breakdown(ctx context.Context, spectrum schemas.Spectrum, o BreakdownOption
 
 // Breakdown is [Breakdown] on the pilot's rows.
 func (p Problem) Breakdown(ctx context.Context, o BreakdownOptions) (schemas.Table, error) {
+	ctx = job.OrBackground(ctx)
 	if err := o.Validate(); err != nil {
 		return schemas.Table{}, err
 	}

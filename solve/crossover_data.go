@@ -19,11 +19,13 @@ import (
 // It fits pairs of training sets that share no group, tests them on groups that
 // neither saw, and sets eg_fresh beside them.
 func Crossover(ctx context.Context, gram schemas.Gram, options CrossoverOptions) (schemas.Crossover, error) {
+	ctx = job.OrBackground(ctx)
 	return crossoverOfPool(ctx, gram, math.NaN(), options)
 }
 
 // CrossoverOfDataset is [Crossover] under a kernel. From the features it also estimates the intrinsic dimension.
 func CrossoverOfDataset(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options CrossoverOptions) (schemas.Crossover, error) {
+	ctx = job.OrBackground(ctx)
 	if err := data.Validate(); err != nil {
 		return schemas.Crossover{}, err
 	}

@@ -18,6 +18,7 @@ import (
 // given bandwidth, by default 100. The theory comes from the exact spectrum in one dimension, and above it
 // from eg_fresh on a pool three times the largest size.
 func CrossoverOfModel(ctx context.Context, model papers.Boundary, bandwidth float64, options CrossoverOptions) (schemas.Crossover, error) {
+	ctx = job.OrBackground(ctx)
 	model, err := model.Settled()
 	if err := cmp.Or(err, options.Validate(), checkNonNegative("Bandwidth", bandwidth)); err != nil {
 		return schemas.Crossover{}, err

@@ -41,6 +41,7 @@ func (o CurveOptions) Validate() error {
 // Curve predicts the error of kernel ridge regression at each ridge and size:
 // eg on the pool that the spectrum came from, and eg_fresh on unseen data.
 func Curve(ctx context.Context, spectrum schemas.Spectrum, options CurveOptions) (schemas.Curve, error) {
+	ctx = job.OrBackground(ctx)
 	if err := cmp.Or(spectrum.Validate(), options.Validate()); err != nil {
 		return schemas.Curve{}, err
 	}

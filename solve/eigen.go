@@ -24,6 +24,7 @@ type EigenOptions struct {
 // points with p > 0 it diagonalises √p K √p = U diag(η) Uᵀ; the modes are
 // φ = U/√p, and the target's coefficients a = Uᵀ(√p y).
 func Eigen(ctx context.Context, gram schemas.Gram, options EigenOptions) (schemas.Spectrum, error) {
+	ctx = job.OrBackground(ctx)
 	if err := gram.Validate(); err != nil {
 		return schemas.Spectrum{}, err
 	}

@@ -66,6 +66,7 @@ func Unknowable(uncovered float64) bool { return matching.Blind(schemas.Points{U
 
 // Gram returns the problem's gram table. It is [Gram] for a kernel that needs no search.
 func (p Problem) Gram(ctx context.Context, seed uint64) (schemas.Gram, error) {
+	ctx = job.OrBackground(ctx)
 	if err := p.validate(); err != nil {
 		return schemas.Gram{}, err
 	}

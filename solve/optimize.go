@@ -94,6 +94,7 @@ type OptimizeResult struct {
 // by default the step that did best in real fits is returned, or the start when
 // fresh draws do not confirm the gain.
 func Optimize(ctx context.Context, gram schemas.Gram, options OptimizeOptions) (OptimizeResult, error) {
+	ctx = job.OrBackground(ctx)
 	if err := cmp.Or(options.Validate(), gram.Validate()); err != nil {
 		return OptimizeResult{}, err
 	}

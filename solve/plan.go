@@ -68,6 +68,7 @@ func (o PlanOptions) check(points schemas.Points) error {
 // Plan is [Problem.Plan] on the kernel that a spectrum's modes give back.
 // On a model's exact spectrum it follows eg, and gives no interval.
 func Plan(ctx context.Context, spectrum schemas.Spectrum, o PlanOptions) (plan schemas.Plan, err error) {
+	ctx = job.OrBackground(ctx)
 	if err := cmp.Or(spectrum.Validate(), o.Validate()); err != nil {
 		return plan, err
 	}
@@ -102,6 +103,7 @@ func Plan(ctx context.Context, spectrum schemas.Spectrum, o PlanOptions) (plan s
 // Plan returns the samples needed for each goal: the size from which the curve of [Problem.Run] stays
 // at the goal or better. It looks no further than eight times the rows of the largest real fit.
 func (p Problem) Plan(ctx context.Context, o PlanOptions) (plan schemas.Plan, err error) {
+	ctx = job.OrBackground(ctx)
 	if err := o.Validate(); err != nil {
 		return plan, err
 	}

@@ -52,6 +52,7 @@ func (p planner) invert(ridge func(size int) float64, curve func(size int) forec
 	}
 	if Unknowable(p.uncovered) {
 		p.step.Sayf("no forecast, as many test rows are uncovered")
+		p.step.Answer = noForecast(p.uncovered)
 		return rows
 	}
 	name := cmp.Or(metricName(p.metric), "the error")

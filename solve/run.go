@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
@@ -61,6 +62,7 @@ func Run(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 // Run returns the learning curve: the score and the squared error on new data, from real fits as far as there
 // are rows and extrapolated from there, and beside them the theory of [Curve]. It refuses a job too large before it starts.
 func (p Problem) Run(ctx context.Context, o RunOptions) (schemas.CheckedCurve, error) {
+	ctx = job.OrBackground(ctx)
 	o.BestRidge = wantsBestRidge(p.kernel, o.Ridges, o.BestRidge)
 	s, err := p.runnable(ctx, o)
 	if err != nil {
@@ -190,6 +192,8 @@ func (s *study) forecaster(ctx context.Context, o RunOptions, vectors bool) (*fo
 		f.whyNot = fresh.ErrNoVectors
 	case !task.Train.Uniform():
 		f.whyNot = fresh.ErrWeighted
+	case task.Group != nil && s.pilotRows != nil && o.fits() && !vectors:
+		f.measured = true // from real fits on all the rows, however few groups the pilot has
 	case task.Group != nil:
 		f.whyNot = checkGroups(task)
 		f.measured = f.whyNot == nil

@@ -34,7 +34,7 @@ func (s *study) answer(r realFits, curves []forecast.Curve, ridges schedule, ask
 	at := func(size int) schemas.Forecast { return r.forecast(curves[best].At(size), baseline) }
 	now := at(sizes[0])
 	if uncovered := uncoveredOf(&r.points); Unknowable(uncovered) {
-		return fmt.Sprintf("There is no forecast, since %.0f%% of the test rows are unlike any labelled row.", 100*uncovered)
+		return noForecast(uncovered)
 	} else if math.IsNaN(now.Score) {
 		return ""
 	}
@@ -101,4 +101,8 @@ func recordAgreement(step *schemas.Step, rows []schemas.CheckedRow) {
 	if checked > 0 {
 		step.Sayf("eg_fresh agrees with real fits in %d of %d checks", agreed, checked)
 	}
+}
+
+func noForecast(uncovered float64) string {
+	return fmt.Sprintf("There is no forecast, since %.0f%% of the test rows are unlike any labelled row.", 100*uncovered)
 }

@@ -46,6 +46,7 @@ func (o SelectOptions) fit() FitOptions {
 // chooses the rows to have labelled: those that leave the least posterior
 // variance. The rows come in the table's order. [Problem.Select] chooses from a pool.
 func Select(ctx context.Context, gram schemas.Gram, options SelectOptions) (schemas.Result[schemas.SelectedRow], error) {
+	ctx = job.OrBackground(ctx)
 	var result schemas.Result[schemas.SelectedRow]
 	ctx = job.OrBackground(ctx)
 	if err := cmp.Or(options.Validate(), gram.Validate()); err != nil {

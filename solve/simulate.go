@@ -50,12 +50,14 @@ const (
 
 // Simulate is [Problem.Simulate] on all of a gram table.
 func Simulate(ctx context.Context, gram schemas.Gram, options SimulateOptions) (schemas.Trials, error) {
+	ctx = job.OrBackground(ctx)
 	options.Pilot = AllRows
 	return FromGram(gram).Simulate(ctx, options)
 }
 
 // Simulate measures the test error of real kernel ridge regression at each size and ridge.
 func (p Problem) Simulate(ctx context.Context, o SimulateOptions) (trials schemas.Trials, err error) {
+	ctx = job.OrBackground(ctx)
 	if err := o.Validate(); err != nil {
 		return trials, err
 	}

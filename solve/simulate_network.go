@@ -59,6 +59,7 @@ func (o NetworkOptions) Validate() error {
 // SimulateNetwork measures the test error of finite ReLU networks, trained by
 // gradient descent. For one seed they see the training sets that [Simulate] draws.
 func SimulateNetwork(ctx context.Context, data schemas.Dataset, options NetworkOptions) (schemas.Trials, error) {
+	ctx = job.OrBackground(ctx)
 	step := schemas.Step{Command: "simulate"}
 	err := cmp.Or(options.Validate(), data.Validate())
 	if err == nil {

@@ -143,3 +143,13 @@ func TestEmptyAndMismatchedInputsAreRefused(t *testing.T) {
 		return errorOf(schemas.Points{}.TrainedOn(schemas.Measure{ID: []int64{0}, Weight: []float64{1}}))
 	})
 }
+
+func TestStagesTakeANilContext(t *testing.T) {
+	data, gram, spectrum := smallTables(t)
+	var none context.Context
+	for name, call := range stagesOn(none, data, gram, spectrum) {
+		if err := call(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

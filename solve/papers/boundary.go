@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -114,6 +115,7 @@ func (b Boundary) place(rng *rand.Rand, first float64, point []float64) float64 
 
 // Draw returns independent points, which carry their first coordinate as "input".
 func (b Boundary) Draw(ctx context.Context, sample Sample) (schemas.Dataset, error) {
+	ctx = job.OrBackground(ctx)
 	b, err := b.Settled()
 	if err != nil {
 		return schemas.Dataset{}, err

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
@@ -66,6 +67,7 @@ func (f Fourier) record() schemas.Step {
 
 // Draw returns points for the Fourier kernel, or any other. The targets hold no noise.
 func (f Fourier) Draw(ctx context.Context, sample Sample) (schemas.Dataset, error) {
+	ctx = job.OrBackground(ctx)
 	f, err := f.settled()
 	if err != nil {
 		return schemas.Dataset{}, err
@@ -107,6 +109,7 @@ func (f Fourier) Grid(_ context.Context, nodes int) (schemas.Dataset, error) {
 // Spectrum returns the exact spectrum of the Fourier kernel with that many modes, by default kernels.DefaultModes.
 // Its points lie within one period, and carry their place as "input".
 func (f Fourier) Spectrum(ctx context.Context, modes int) (schemas.Spectrum, error) {
+	ctx = job.OrBackground(ctx)
 	const most, targetModes = 200, 16 // the target's later modes are below rounding
 	f, err := f.settled()
 	if modes = cmp.Or(modes, kernels.DefaultModes); modes < 1 || modes > most {

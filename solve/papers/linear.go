@@ -129,6 +129,7 @@ func (l Linear) record() schemas.Step {
 
 // Draw returns points with the coordinates that the kernel sees, for the linear kernel. The targets hold no noise.
 func (l Linear) Draw(ctx context.Context, sample Sample) (schemas.Dataset, error) {
+	ctx = job.OrBackground(ctx)
 	m, err := l.model(ctx)
 	if err != nil {
 		return schemas.Dataset{}, err
@@ -168,6 +169,7 @@ func (m linearModel) observe(points, x dense.Matrix, y []float64) {
 
 // Spectrum returns the model's exact spectrum (Eq. 11).
 func (l Linear) Spectrum(ctx context.Context) (schemas.Spectrum, error) {
+	ctx = job.OrBackground(ctx)
 	m, err := l.model(ctx)
 	if err != nil {
 		return schemas.Spectrum{}, err

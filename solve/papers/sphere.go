@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/krr-toolkit/krr/internal/dense"
+	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/simd"
 	"github.com/krr-toolkit/krr/kernels"
 	"github.com/krr-toolkit/krr/schemas"
@@ -63,6 +64,7 @@ func (s Sphere) record() schemas.Step {
 
 // Draw returns points on the spheres. The targets hold no noise.
 func (s Sphere) Draw(ctx context.Context, sample Sample) (schemas.Dataset, error) {
+	ctx = job.OrBackground(ctx)
 	s, err := s.settled()
 	if err != nil {
 		return schemas.Dataset{}, err
@@ -91,6 +93,7 @@ func (s Sphere) sampler(radius float64) sampler {
 
 // Spectrum returns the exact spectrum of a kernel that no rotation changes, with a row for each degree.
 func (s Sphere) Spectrum(ctx context.Context, options kernels.Options) (schemas.Spectrum, error) {
+	ctx = job.OrBackground(ctx)
 	s, err := s.settled()
 	if err != nil {
 		return schemas.Spectrum{}, err
