@@ -27,7 +27,7 @@ DATASETS = {
 
 
 def matrix(path: Path, name: str) -> Array:
-    column = pq.read_table(path, columns=[name])[name]  # type: ignore[no-untyped-call]
+    column = pq.read_table(path, columns=[name])[name]
     values: Array = column.combine_chunks().flatten().to_numpy().reshape(len(column), -1)
     return values
 

@@ -48,7 +48,7 @@ def unseen_error(k: Array, y: Array, rows: list[int], unseen: list[int]) -> floa
 def ratios(bench: Bench, source: str, kernel: str, seed: int) -> list[list[float]]:
     """On one split: the error of the chosen rows over that of random ones, with labels and without, at each size."""
     bench.process(f"krr ingest {source} --subsample {POOL + UNSEEN} --seed {seed} | krr gram --kernel {kernel} -o gram.parquet")
-    table = pyarrow.parquet.read_table(bench.scratch / "gram.parquet")  # type: ignore[no-untyped-call]
+    table = pyarrow.parquet.read_table(bench.scratch / "gram.parquet")
     k, y = (np.stack(table[name].to_numpy()) for name in "ky")
     ids, rng = table["id"].to_pylist(), np.random.default_rng(seed)
     order = rng.permutation(len(ids)).tolist()
@@ -102,7 +102,7 @@ def next_rows(bench: Bench, repeats: int) -> None:
     print("| Data | 500 random | 1,000 random | 500 chosen |\n|---|--:|--:|--:|")
     for name, arguments in DATASETS.items():
         bench.process(f"krr ingest {arguments.format(shlex.quote(str(bench.data)))} --group none -o data.parquet")
-        table = pyarrow.parquet.read_table(bench.scratch / "data.parquet")  # type: ignore[no-untyped-call]
+        table = pyarrow.parquet.read_table(bench.scratch / "data.parquet")
         x, y = (np.stack(table[column].to_numpy()) for column in "xy")
         classes = "--label" in arguments
         errors = np.mean([errors_after(bench, x, y, classes, seed) for seed in range(repeats)], axis=0)

@@ -43,7 +43,7 @@ def fit_in_2gb(bench: Bench) -> Measured:
 def score_model(bench: Bench) -> Answer:
     import pyarrow.parquet as pq
 
-    model = pq.read_table(bench.scratch / MODEL)  # type: ignore[no-untyped-call]
+    model = pq.read_table(bench.scratch / MODEL)
     x, alpha = (model[c].combine_chunks().flatten().to_numpy().reshape(len(model), -1) for c in ("x", "dual_coef"))
     return scores(bench, x, alpha, np.zeros(10))
 
