@@ -69,7 +69,7 @@ class Pilot:
         f = np.tensordot(k[PILOT:], alpha, 1)
         squared = ((f - y) ** 2).sum(2).mean(0)
         wrong = (f.argmax(2) != y.argmax(2)) if y.shape[2] > 1 else (f * y <= 0)[..., 0]
-        return np.c_[wrong.mean(0) if self.classes else np.sqrt(squared), squared]
+        return np.asarray(np.c_[wrong.mean(0) if self.classes else np.sqrt(squared), squared])
 
     def run(self, krr: str, folder: Path) -> pd.Series:
         """The row of krr's curve at the pilot's size."""
