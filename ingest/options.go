@@ -45,6 +45,7 @@ type Options struct {
 	Features    []string // default: every column with no other use, less identifiers and dates
 	Drop        []string
 	Keep        []string // carried along, and not features
+	By          string   // carried along for a breakdown, whatever else it is for
 	Categorical []string // one-hot, whatever they look like
 
 	TrainWeight, TestWeight string // columns of weights

@@ -65,13 +65,22 @@ func (p *plan) addColumns() error {
 	}
 	choice := choice{taken: taken, dropped: dropped, kept: pick("`Keep`", p.Keep...),
 		features: pick("`Features`", p.Features...), categorical: pick("`Categorical`", p.Categorical...)}
+	by := pick("`By`", nonEmpty(p.By)...)
 	if err != nil {
 		return err
 	}
 	for _, s := range p.slots {
 		s.categorical = s.role == label && !s.apart && slices.Contains(choice.categorical, s.field)
 	}
-	return p.addRest(d, choice)
+	if err := p.addRest(d, choice); err != nil {
+		return err
+	}
+	for _, i := range by {
+		if !slices.ContainsFunc(p.slots, func(s *slot) bool { return s.field == i && !s.apart && (s.role == kept || s.role == label) }) {
+			p.add(p.header, kept, i)
+		}
+	}
+	return nil
 }
 
 // choice is the fields that the user's lists pick, and the roles that fields already have.

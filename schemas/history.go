@@ -57,9 +57,15 @@ func (s *Step) Warnf(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
 
-// String returns the step as a command line.
+// SearchStep is the Command of a search for a kernel, which other commands make.
+const SearchStep = "search"
+
+// String returns the step as a command line, or as a comment if it is no command.
 func (s Step) String() string {
 	line := "krr " + s.Command
+	if s.Command == SearchStep {
+		line = "# " + s.Command
+	}
 	for _, flag := range slices.Sorted(maps.Keys(s.Options)) {
 		if line += " --" + flag; s.Options[flag] != "true" {
 			line += " " + phrase.Word(s.Options[flag])

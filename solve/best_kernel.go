@@ -59,13 +59,11 @@ type Choice struct {
 // BestKernel settles kernel options that may say best, by the error on held-out groups of the dataset's rows.
 // [Run], [Fit] and [Gram] do so by themselves.
 func BestKernel(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options SearchOptions) (Choice, error) {
-	ctx = job.OrBackground(ctx)
 	return settleKernel(job.OrBackground(ctx), data, kernel, options, Need{})
 }
 
 // Gram is [kernels.Gram] under options that may say best, and under the test measure that matches any unlabelled test rows.
 func Gram(ctx context.Context, data schemas.Dataset, kernel kernels.Options, options SearchOptions) (schemas.Gram, error) {
-	ctx = job.OrBackground(ctx)
 	ctx, options.ridgeLater = job.OrBackground(ctx), true
 	if err := cmp.Or(data.Validate(), kernel.ValidateSearch()); err != nil {
 		return schemas.Gram{}, err
@@ -178,7 +176,7 @@ func (o SearchOptions) search(ctx context.Context, data schemas.Dataset, kernel 
 
 // step tells of a search: its choice, as options that repeat it, and its gain over the default.
 func (o SearchOptions) step(k search.Kernels, found search.Result, bestRidge bool) schemas.Step {
-	step, trained := schemas.Step{Command: searchCommand}, len(k.Sample.TrainMeasure().Support())
+	step, trained := schemas.Step{Command: schemas.SearchStep}, len(k.Sample.TrainMeasure().Support())
 	step.Set("kernel", cmp.Or(k.Asked.Kernel, kernels.Names()[0]))
 	step.Set("bandwidth", cmp.Or(k.Asked.Bandwidth, kernels.Bandwidth{Best: true}))
 	step.Set("seed", o.Seed)

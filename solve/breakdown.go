@@ -106,7 +106,7 @@ func (p Problem) Breakdown(ctx context.Context, o BreakdownOptions) (schemas.Tab
 	if err := s.admit(ctx, need); err != nil {
 		return schemas.Table{}, err
 	}
-	f, err := s.forecaster(ctx, o.run(), !o.ValuesOnly)
+	f, err := s.forecaster(ctx, o.run(), pilotVectors)
 	if err != nil {
 		return schemas.Table{}, err
 	}

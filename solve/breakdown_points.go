@@ -74,7 +74,7 @@ func carriedColumn(points schemas.Points, history schemas.History, name string) 
 	same := func(other string) bool { return strings.EqualFold(other, strings.TrimSpace(name)) }
 	isLabel := slices.ContainsFunc(history, func(s schemas.Step) bool { return same(s.Options["label"]) })
 	for _, column := range points.Carried {
-		if same(column.Name) || isLabel && column.Name == "label" {
+		if same(column.Name) || same(strings.TrimPrefix(column.Name, "kept_")) || isLabel && column.Name == "label" {
 			return column, nil
 		}
 	}

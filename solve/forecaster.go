@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -50,10 +51,59 @@ func forecasterOf(ctx context.Context, spectrum schemas.Spectrum, o holdoutOptio
 		}
 	}
 	if task.Group != nil {
-		f.formula, f.whyNot = nil, checkGroups(task)
-		f.measured = f.whyNot == nil
+		f.measureOn(task)
 	}
 	return f, nil
+}
+
+// extent is how much of a study a forecaster needs.
+type extent int
+
+const (
+	pilotOnly    extent = iota // its real fits stay on the pilot
+	pilotVectors               // and its spectrum has eigenvectors, unless the options leave them out
+	allFits                    // its real fits take all the rows that they have a use for
+)
+
+// forecaster decomposes the pilot's kernel, no further than it must.
+func (s *study) forecaster(ctx context.Context, o RunOptions, needed extent) (*forecaster, error) {
+	gram, err := s.pilotGram(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := &forecaster{noise: o.Noise, fitsLead: o.fits()}
+	f.fits = sync.OnceValues(func() (realFits, error) {
+		runtime.GC() // the decomposition's matrices make room
+		return s.realFits(ctx, o.holdout(), o.Noise, needed != allFits)
+	})
+	task, vectors := fits.NewTask(gram.Points), needed == pilotVectors && !o.ValuesOnly
+	if !o.ValuesOnly && !vectors && task.Group == nil && task.Train.Uniform() {
+		f.spectrum, f.formula, err = reduce(ctx, gram, o.leastRidge(gram.MeanDiagonal()))
+	} else {
+		f.spectrum, err = eigen(ctx, gram, EigenOptions{ValuesOnly: !vectors && !gram.Shifted(), Overwrite: true})
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case o.ValuesOnly:
+		f.whyNot = fresh.ErrNoVectors
+	case !task.Train.Uniform():
+		f.whyNot = fresh.ErrWeighted
+	case task.Group != nil && needed == allFits:
+		f.measureOn(fits.NewTask(s.data.Points))
+	case task.Group != nil:
+		f.measureOn(task)
+	case f.formula == nil:
+		f.formula, f.whyNot = fresh.New(f.spectrum)
+	}
+	f.theory, err = theoryWith(f.spectrum, f.formula)
+	return f, err
+}
+
+// measureOn has eg_fresh come from real fits on a task with groups, if those are enough to hold out.
+func (f *forecaster) measureOn(task fits.Task) {
+	f.formula, f.whyNot = nil, checkGroups(task)
+	f.measured = f.whyNot == nil
 }
 
 // mayRepeat reports whether a spectrum does not say which points are copies, and has the tiny eigenvalue that a copy would bring.

@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -47,7 +48,7 @@ func match(ctx context.Context, data schemas.Dataset, seed uint64) (schemas.Data
 	step.Sayf("%s without answers matched by about %s labelled ones, %.0f%% uncovered",
 		phrase.Count(tests.Rows, "test row"), whole(int(data.TestMeasure().ParticipationRatio())), 100*uncovered)
 	if matching.Blind(data.Points) {
-		step.Warnf("there is no forecast, since %.0f%% of the test rows are unlike any labelled row; have some of them labelled, which \"krr select\" chooses", 100*uncovered)
+		step.Warnf("there is no forecast, since %s; have some of them labelled, which \"krr select\" chooses", unlike(uncovered))
 	}
 	data.History = data.History.Then(step)
 	return data, nil
@@ -59,6 +60,14 @@ func uncoveredOf(points *schemas.Points) float64 {
 		return math.NaN()
 	}
 	return *points.Uncovered
+}
+
+func unlike(uncovered float64) string {
+	return fmt.Sprintf("%.0f%% of the test rows are unlike any labelled row", 100*uncovered)
+}
+
+func noForecast(uncovered float64) string {
+	return "There is no forecast, since " + unlike(uncovered) + "."
 }
 
 // Unknowable reports whether so many test rows were uncovered that there is no forecast.

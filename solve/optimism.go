@@ -12,9 +12,6 @@ import (
 	"github.com/krr-toolkit/krr/solve/internal/search"
 )
 
-// searchCommand names the step of a search for a kernel.
-const searchCommand = "search"
-
 // optimism is how far held-out losses understate a kernel's, because they chose it. A table's history
 // carries it from the search to every later forecast. The zero value is that of no search.
 type optimism struct {
@@ -32,7 +29,7 @@ func (o optimism) record(step *schemas.Step) {
 
 // searchIn returns the step of the search that chose a table's kernel, or the zero step.
 func searchIn(history schemas.History) schemas.Step {
-	if at := slices.IndexFunc(history, func(step schemas.Step) bool { return step.Command == searchCommand }); at >= 0 {
+	if at := slices.IndexFunc(history, func(step schemas.Step) bool { return step.Command == schemas.SearchStep }); at >= 0 {
 		return history[at]
 	}
 	return schemas.Step{}

@@ -93,11 +93,7 @@ func Plan(ctx context.Context, spectrum schemas.Spectrum, o PlanOptions) (plan s
 		return plan, err
 	}
 	f.fitsLead = true
-	r, err := f.fits()
-	if err != nil {
-		return plan, err
-	}
-	return f.plan(ctx, r, o, schemas.Step{Command: "plan"})
+	return f.plan(ctx, o, schemas.Step{Command: "plan"})
 }
 
 // Plan returns the samples needed for each goal: the size from which the curve of [Problem.Run] stays
@@ -120,13 +116,13 @@ func (p Problem) Plan(ctx context.Context, o PlanOptions) (plan schemas.Plan, er
 	if err := s.admit(ctx, s.runNeed(run)); err != nil {
 		return plan, err
 	}
-	f, r, err := s.forecasterAndFits(ctx, run)
+	f, err := s.forecaster(ctx, run, allFits)
 	if err != nil {
 		return plan, err
 	}
 	step := schemas.Step{Command: "plan"}
 	s.record(&step, o.Pilot, true)
-	return f.plan(ctx, r, o, step)
+	return f.plan(ctx, o, step)
 }
 
 // planSizes returns four sizes to each doubling, the last that is fitted, and the rank, where the error may peak.
@@ -135,7 +131,11 @@ func planSizes(fitted, reach int, spectrum schemas.Spectrum) []int {
 	return ascending(append(LogSizes(1, reach, 2+int(4*math.Log2(float64(reach)))), rank, fitted))
 }
 
-func (f *forecaster) plan(ctx context.Context, r realFits, o PlanOptions, step schemas.Step) (plan schemas.Plan, err error) {
+func (f *forecaster) plan(ctx context.Context, o PlanOptions, step schemas.Step) (plan schemas.Plan, err error) {
+	r, err := f.fits()
+	if err != nil {
+		return plan, err
+	}
 	reach := r.Rows()
 	if r.anchors != nil {
 		reach *= forecast.Reach

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve/internal/fits"
 	"github.com/krr-toolkit/krr/solve/internal/forecast"
-	"github.com/krr-toolkit/krr/solve/internal/fresh"
 	"github.com/krr-toolkit/krr/solve/internal/holdout"
 	"github.com/krr-toolkit/krr/solve/internal/metric"
 )
@@ -89,7 +86,7 @@ func (s *study) run(ctx context.Context, o RunOptions, e *entry) (curve schemas.
 		return curve, err
 	}
 	if !o.fits() {
-		f, err := s.forecaster(ctx, o, false)
+		f, err := s.forecaster(ctx, o, pilotOnly)
 		if err != nil {
 			return curve, err
 		}
@@ -99,7 +96,11 @@ func (s *study) run(ctx context.Context, o RunOptions, e *entry) (curve schemas.
 		}
 		return schemas.Unchecked(theory), err
 	}
-	f, r, err := s.forecasterAndFits(ctx, o)
+	f, err := s.forecaster(ctx, o, allFits)
+	if err != nil {
+		return curve, err
+	}
+	r, err := f.fits()
 	if err != nil {
 		return curve, err
 	}
@@ -167,57 +168,6 @@ func (s *study) runNeed(o RunOptions) Need {
 	return need
 }
 
-// forecaster decomposes the pilot's kernel, no further than the options need, unless the eigenvectors are asked for.
-func (s *study) forecaster(ctx context.Context, o RunOptions, vectors bool) (*forecaster, error) {
-	gram, err := s.pilotGram(ctx)
-	if err != nil {
-		return nil, err
-	}
-	f := &forecaster{noise: o.Noise, fitsLead: o.fits()}
-	f.fits = sync.OnceValues(func() (realFits, error) {
-		runtime.GC() // the decomposition's matrices make room
-		return s.realFits(ctx, o.holdout(), o.Noise, true)
-	})
-	task := fits.NewTask(gram.Points)
-	formula := !o.ValuesOnly && task.Group == nil && task.Train.Uniform()
-	if formula && !vectors {
-		f.spectrum, f.formula, err = reduce(ctx, gram, o.leastRidge(gram.MeanDiagonal()))
-	} else {
-		f.spectrum, err = eigen(ctx, gram, EigenOptions{ValuesOnly: !vectors && !gram.Shifted(), Overwrite: true})
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case o.ValuesOnly:
-		f.whyNot = fresh.ErrNoVectors
-	case !task.Train.Uniform():
-		f.whyNot = fresh.ErrWeighted
-	case task.Group != nil && s.pilotRows != nil && o.fits() && !vectors:
-		f.measured = true // from real fits on all the rows, however few groups the pilot has
-	case task.Group != nil:
-		f.whyNot = checkGroups(task)
-		f.measured = f.whyNot == nil
-	case f.formula == nil:
-		f.formula, f.whyNot = fresh.New(f.spectrum)
-	}
-	f.theory, err = theoryWith(f.spectrum, f.formula)
-	return f, err
-}
-
-// forecasterAndFits returns the theory of the pilot, and the real fits on all the rows that they use.
-func (s *study) forecasterAndFits(ctx context.Context, o RunOptions) (f *forecaster, r realFits, err error) {
-	if f, err = s.forecaster(ctx, o, false); err != nil {
-		return nil, r, err
-	}
-	if s.pilotRows == nil {
-		r, err = f.fits()
-		return f, r, err
-	}
-	r, err = s.realFits(ctx, o.holdout(), o.Noise, false)
-	f.fits = func() (realFits, error) { return r, nil }
-	return f, r, err
-}
-
 // checkedCurve sets the theory beside the forecast of real fits.
 func (s *study) checkedCurve(ctx context.Context, f *forecaster, r realFits, o RunOptions) (curve schemas.CheckedCurve, err error) {
 	o.CurveOptions = f.withDefaults(o.CurveOptions)
@@ -272,7 +222,7 @@ func (p Problem) bestRidge(ctx context.Context, seed uint64) (float64, error) {
 	if err := s.admit(ctx, s.runNeed(o)); err != nil {
 		return 0, err
 	}
-	f, err := s.forecaster(ctx, o, false)
+	f, err := s.forecaster(ctx, o, pilotOnly)
 	if err != nil {
 		return 0, err
 	}

@@ -102,7 +102,3 @@ func recordAgreement(step *schemas.Step, rows []schemas.CheckedRow) {
 		step.Sayf("eg_fresh agrees with real fits in %d of %d checks", agreed, checked)
 	}
 }
-
-func noForecast(uncovered float64) string {
-	return fmt.Sprintf("There is no forecast, since %.0f%% of the test rows are unlike any labelled row.", 100*uncovered)
-}

@@ -66,6 +66,7 @@ type ingestFlags struct {
 	Text textFlags `embed:"" group:"Text and workbooks, where the content is ambiguous"`
 
 	// What a command may set before it reads: see the options of the same names.
+	by         string
 	maxRows    int
 	noFeatures bool
 	poolSample int
@@ -76,7 +77,7 @@ type ingestFlags struct {
 func (f *ingestFlags) options(seed uint64) ingest.Options {
 	return ingest.Options{
 		Target: f.Target, Label: f.Label, Center: f.Center, Classes: f.Classes, Positive: f.Positive,
-		Features: f.Features, Drop: f.Drop, Keep: f.Keep, Categorical: f.Categorical,
+		Features: f.Features, Drop: f.Drop, Keep: f.Keep, By: f.by, Categorical: f.Categorical,
 		TrainWeight: f.TrainWeight, TestWeight: f.TestWeight, Missing: ingest.Missing(f.Missing), Scale: ingest.Scale(f.Scale),
 		Unique: f.Unique, Head: int(f.Head), Subsample: int(f.Subsample), TestSubsample: int(f.TestSubsample), Seed: seed,
 		Group: f.Group, MaxRows: f.maxRows, NoFeatures: f.noFeatures, PoolSample: f.poolSample,

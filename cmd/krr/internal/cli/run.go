@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/krr-toolkit/krr/schemas"
 	"github.com/krr-toolkit/krr/solve"
 )
@@ -34,6 +36,9 @@ func (c *runCmd) Run(s *shell) error {
 		return usageError{err}
 	}
 	if by.By != "" {
+		if !slices.Contains([]string{"point", "mode", "overlap", "label", c.Label}, by.By) {
+			c.by = by.By
+		}
 		problem, err := c.problem(s)
 		if err != nil {
 			return err
