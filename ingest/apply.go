@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,14 +9,16 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
+	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
 // Apply prepares new rows as a dataset's training rows were, and hands them to each in
-// batches, so any number take little memory. A batch has X, the columns named in keep, and
-// for ids the rows' places from 0. No row is dropped: a missing value is filled, a new
+// batches, so any number take little memory. A batch has X, which is valid during the call, the columns
+// named in keep, and for ids the rows' places from 0. No row is dropped: a missing value is filled, a new
 // category is all zeros, and the warnings say so. Columns are matched by name, and the answers need not be there.
 func Apply(ctx context.Context, preparation schemas.Preparation, sources []Source, keep []string, each func(schemas.Dataset) error) (warnings []string, err error) {
 	ctx = job.OrBackground(ctx)
@@ -55,37 +58,55 @@ func (s *stream) applyToAll(ctx context.Context, preparation schemas.Preparation
 	return s.apply(ctx, p, preparation, func(b rows) (rows, error) { return b, p.refuseInfinite(b) }, each)
 }
 
-// apply prepares the rows that pick takes from each batch.
+// apply prepares the rows that pick takes, a batch ahead of each.
 func (s *stream) apply(ctx context.Context, p *plan, preparation schemas.Preparation, pick func(rows) (rows, error), each func(schemas.Dataset) error) ([]string, error) {
 	blocks := blocksOf(preparation.Columns, p.with(feature))
-	most := max(1, batchNumbers/preparation.Width())
 	var filled int64
-	for {
-		b, err := s.next(ctx, p, most)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
+	prepare := func(room dense.Matrix) (schemas.Dataset, error) {
+		var parts []schemas.Points
+		n := 0
+		for n < room.Rows {
+			b, err := s.next(ctx, p, room.Rows-n)
+			if errors.Is(err, io.EOF) {
+				break
+			} else if err != nil {
+				return schemas.Dataset{}, err
+			}
+			if b, err = pick(b); err != nil {
+				return schemas.Dataset{}, err
+			} else if b.len() == 0 {
+				continue
+			}
+			parsed, err := p.parse(pieces{b}, blocks)
+			if err != nil {
+				return schemas.Dataset{}, s.main.blame(err)
+			}
+			x := room.View(n, 0, b.len(), room.Cols)
+			x.Clear()
+			if err := (pieces{b}).fill(ctx, x, parsed); err != nil {
+				return schemas.Dataset{}, err
+			}
+			filled += complete(x, blocks)
+			rescale(x, preparation.Scalings...)
+			parts, n = append(parts, p.newPoints(b)), n+b.len()
 		}
-		if b, err = pick(b); err != nil {
-			return nil, err
-		} else if b.len() == 0 {
-			continue
-		}
-		ids := b.seq
-		if i := p.one(identity); i >= 0 && b.columns[i].Type == schemas.Int {
-			ids = b.columns[i].Ints
-		}
-		x, err := p.encode(ctx, pieces{b}, blocks)
-		if err != nil {
-			return nil, s.main.blame(err)
-		}
-		filled += complete(x, blocks)
-		rescale(x, preparation.Scalings...)
-		// Text stays as it was written, since one batch cannot tell the type of a whole column.
-		if err := each(schemas.Dataset{Points: schemas.Points{ID: ids, Carried: p.carry(pieces{b}, nil)}, X: x}); err != nil {
-			return nil, err
-		}
+		return schemas.Dataset{Points: schemas.Joined(parts), X: room.View(0, 0, n, room.Cols)}, nil
+	}
+	width := preparation.Width()
+	height := min(max(batchNumbers/width, 1), batchRows)
+	if err := job.Admit(ctx, job.Need{Task: "preparing the new rows", Bytes: 2 * job.Doubles(height, width), Remedy: "allow more memory"}); err != nil {
+		return nil, err
+	}
+	inUse, spare := dense.New(height, width), dense.New(height, width)
+	next, err := prepare(inUse)
+	for err == nil && next.Len() > 0 {
+		var failure error
+		batch := next
+		parallel.Do(func() { failure = each(batch) }, func() { next, err = prepare(spare) })
+		inUse, spare, err = spare, inUse, cmp.Or(failure, err)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if filled > 0 {
 		p.step.Warnf("filled in %s from the training rows", phrase.Count(filled, "missing value"))
@@ -93,8 +114,17 @@ func (s *stream) apply(ctx context.Context, p *plan, preparation schemas.Prepara
 	return append(p.step.Warnings, p.notes...), nil
 }
 
-// batchNumbers bounds the features in a batch of new rows.
-const batchNumbers = 1 << 22
+// A batch of new rows has enough for every thread, unless that would be too many features.
+const batchRows, batchNumbers = 7680, 1 << 22
+
+// newPoints returns the ids and the kept columns of new rows. Text stays as it was written, since one batch cannot tell the type of a whole column.
+func (p *plan) newPoints(b rows) schemas.Points {
+	ids := b.seq
+	if i := p.one(identity); i >= 0 && b.columns[i].Type == schemas.Int {
+		ids = b.columns[i].Ints
+	}
+	return schemas.Points{ID: ids, Carried: p.carry(pieces{b}, nil)}
+}
 
 // planOf returns the plan that reads a preparation's columns, and the kept ones.
 func planOf(preparation schemas.Preparation, h Header, keep []string) (*plan, error) {

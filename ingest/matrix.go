@@ -29,8 +29,17 @@ func blocksOf(columns []schemas.FeatureColumn, slots []int) []block {
 	return blocks
 }
 
-// encode turns raw rows into unscaled features, with NaN for what is missing. Training rows, test rows and new rows all come this way.
-func (p *plan) encode(ctx context.Context, raw pieces, blocks []block) (_ dense.Matrix, err error) {
+// encode turns raw rows into unscaled features, with NaN for what is missing.
+func (p *plan) encode(ctx context.Context, raw pieces, blocks []block) (dense.Matrix, error) {
+	blocks, err := p.parse(raw, blocks)
+	if err != nil {
+		return dense.Matrix{}, err
+	}
+	return raw.matrix(ctx, blocks)
+}
+
+// parse returns the blocks with the codes of the rows' categories, and the numbers in their text.
+func (p *plan) parse(raw pieces, blocks []block) (_ []block, err error) {
 	blocks = slices.Clone(blocks)
 	for i := range blocks {
 		k, s := &blocks[i], p.slots[blocks[i].slot]
@@ -49,11 +58,11 @@ func (p *plan) encode(ctx context.Context, raw pieces, blocks []block) (_ dense.
 			}
 		case s.text:
 			if k.values, err = numbersOf(s, raw.column(k.slot), raw.place, s.numberRemedy()); err != nil {
-				return dense.Matrix{}, err
+				return nil, err
 			}
 		}
 	}
-	return raw.matrix(ctx, blocks)
+	return blocks, nil
 }
 
 func (s *slot) numberRemedy() string {
@@ -77,26 +86,32 @@ func (p pieces) admit(ctx context.Context, width, moreRows int) error {
 	return job.Admit(ctx, job.Need{Task: task, Bytes: bytes, Remedy: fewerRows})
 }
 
-// matrix fills the blocks.
+// matrix returns the blocks, filled.
 func (p pieces) matrix(ctx context.Context, blocks []block) (dense.Matrix, error) {
+	width := blocks[len(blocks)-1].at + blocks[len(blocks)-1].Width
+	if err := p.admit(ctx, width, 0); err != nil {
+		return dense.Matrix{}, err
+	}
+	m := dense.New(p.starts()[len(p)], width)
+	return m, p.fill(ctx, m, blocks)
+}
+
+// fill writes the blocks over a matrix of zeros.
+func (p pieces) fill(ctx context.Context, m dense.Matrix, blocks []block) error {
 	// A tile is tall enough to read whole pages of each column, and its rows stay in cache meanwhile.
 	const height = 512
 	type tile struct{ piece, from, to, row int }
 	var tiles []tile
-	n, width := 0, blocks[len(blocks)-1].at+blocks[len(blocks)-1].Width
+	n := 0
 	for i, piece := range p {
 		for from := 0; from < piece.len(); from += height {
 			tiles = append(tiles, tile{i, from, min(piece.len(), from+height), n + from})
 		}
 		n += piece.len()
 	}
-	if err := p.admit(ctx, width, 0); err != nil {
-		return dense.Matrix{}, err
-	}
-	m := dense.New(n, width)
-	return m, parallel.Try(ctx, len(tiles), func(i int) error {
+	return parallel.Try(ctx, len(tiles), func(i int) error {
 		t := tiles[i]
-		dst, columns := m.View(t.row, 0, t.to-t.from, width), p[t.piece].columns
+		dst, columns := m.View(t.row, 0, t.to-t.from, m.Cols), p[t.piece].columns
 		for rest := blocks; len(rest) > 0; {
 			if fillEight(dst, rest, columns, t.from) {
 				rest = rest[8:]

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -148,10 +149,7 @@ func (b *builder) inOrder(d schemas.Dataset) schemas.Dataset {
 	if slices.IsSorted(b.seq) {
 		return d
 	}
-	order := make([]int, len(b.seq))
-	for i := range order {
-		order[i] = i
-	}
+	order := dense.Sequence(len(b.seq))
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(b.seq[i], b.seq[j]) })
 	d.Points, d.X = d.Take(order), d.X.Take(order, nil)
 	return d

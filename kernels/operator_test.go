@@ -102,6 +102,19 @@ func TestTilesInSinglePrecision(t *testing.T) {
 	}
 }
 
+func TestRoughProduct(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 0))
+	a, b, weights := densetest.Random(t, rng, 250, 30).Clone(), densetest.Random(t, rng, 500, 30), densetest.Random(t, rng, 3, 250)
+	for i := range a.Rows {
+		a.Set(i, 7, 0) // a feature that only the other points have
+	}
+	for _, name := range []string{"laplace", "rbf", "laplace-l1", "linear", "ntk", "cosine"} {
+		kernel, want := must(kernels.New(kernels.Options{Kernel: name}, a.Cols, 5)), dense.New(weights.Rows, b.Rows)
+		dense.Mul(want, 1, weights, must(kernel.Between(t.Context(), a, b)), 0)
+		densetest.Near(t, name, must(kernel.RoughProduct(t.Context(), weights, a, b)), want, 2e-5)
+	}
+}
+
 func TestRadialKernelsFromOneMatrixOfDistances(t *testing.T) {
 	x := densetest.Random(t, rand.New(rand.NewPCG(4, 0)), 260, 3)
 	for _, d := range definitions(x.Cols)[:5] {

@@ -19,28 +19,56 @@ var spareTiles dense.Spare
 // Product returns weights · K(a, b), a tile of K at a time. With a row of weights
 // for each output and the training points in a, that is a fit's predictions at b.
 func (k Kernel) Product(ctx context.Context, weights, a, b schemas.Matrix) (schemas.Matrix, error) {
-	const height, width = 384, 240
-	ctx = job.OrBackground(ctx)
 	p, err := newPairs(a, b, false)
 	if err := cmp.Or(err, checkWeights(weights, a.Rows)); err != nil {
 		return dense.Matrix{}, err
 	}
-	product := dense.New(weights.Rows, b.Rows)
+	return k.product(job.OrBackground(ctx), weights, p)
+}
+
+// RoughProduct is [Kernel.Product] with the features multiplied in single precision, where that is quicker.
+// The kernel's values then have about six digits, and large weights that cancel leave fewer.
+func (k Kernel) RoughProduct(ctx context.Context, weights, a, b schemas.Matrix) (schemas.Matrix, error) {
+	if cmp.Or(checkFeatures(a), checkWeights(weights, a.Rows)) != nil || !k.takesPanels(a) {
+		return k.Product(ctx, weights, a, b)
+	}
+	// Copies of the first point, with no weight, fill the last panel.
+	a = dense.Stack(a, a.Take(make([]int, (simd.PanelWidth-a.Rows%simd.PanelWidth)%simd.PanelWidth), nil))
+	padded := dense.New(weights.Rows, a.Rows)
+	dense.Copy(padded.View(0, 0, weights.Rows, weights.Cols), weights)
+	p, err := newPairs(a, b, false)
+	if err != nil {
+		return dense.Matrix{}, err
+	}
+	if p.a = k.withPanels(p.a); !p.a.panels.Empty() {
+		p.b.panels, p.b.centred = p.a.panels.Like(b)
+	}
+	return k.product(job.OrBackground(ctx), padded, p)
+}
+
+func (k Kernel) product(ctx context.Context, weights dense.Matrix, p pairs) (dense.Matrix, error) {
+	const height, width = 240, 240
+	a, b := p.a, p.b
+	// With a row for each point of b, and outputs in whole vectors, a tile is multiplied where it lies.
+	outputs := (weights.Rows + simd.Lanes - 1) / simd.Lanes * simd.Lanes
+	alpha, sums := dense.New(a.Rows, outputs), dense.New(b.Rows, outputs)
+	dense.Transpose(alpha.View(0, 0, a.Rows, weights.Rows), weights)
 	var done atomic.Int64
-	return product, parallel.Try(ctx, (b.Rows+width-1)/width, func(band int) error {
-		cols := p.b.part(band*width, min(width, b.Rows-band*width))
+	err := parallel.Try(ctx, (b.Rows+height-1)/height, func(band int) error {
+		rows := b.part(band*height, min(height, b.Rows-band*height))
 		space, release := spareTiles.Borrow(height, width)
 		defer release()
-		for from := 0; from < a.Rows; from += height {
-			rows := p.a.part(from, min(height, a.Rows-from))
+		for from := 0; from < a.Rows; from += width {
+			cols := a.part(from, min(width, a.Rows-from))
 			tile := space.View(0, 0, rows.Rows, cols.Rows)
 			if err := cmp.Or(k.fill(ctx, pairs{a: rows, b: cols, out: tile, serial: true}), ctx.Err()); err != nil {
 				return err
 			}
-			dense.PairSerial(product.View(0, cols.first, product.Rows, cols.Rows), weights.View(0, from, weights.Rows, rows.Rows), tile, 1, simd.Tile, nil)
+			dense.PairSerial(sums.View(rows.first, 0, rows.Rows, outputs), tile, alpha.View(from, 0, cols.Rows, outputs), 1, simd.Tile, nil)
 		}
-		return job.Progress(ctx, "predictions", float64(done.Add(int64(cols.Rows)))/float64(b.Rows))
+		return job.Progress(ctx, "predictions", float64(done.Add(int64(rows.Rows)))/float64(b.Rows))
 	})
+	return sums.View(0, 0, b.Rows, weights.Rows).Transposed(), err
 }
 
 // Tiles returns a function that sets out to the block of the kernel's matrix on x whose first entry is (row, col).
@@ -52,9 +80,8 @@ func (k Kernel) Tiles(x schemas.Matrix, single bool) (func(out schemas.Matrix, r
 		return nil, err
 	}
 	all := p.a
-	if single && simd.HasPanels() && x.Rows > 0 && x.Cols > fewFeatures && k.Name() != "laplace-l1" {
-		_, distances := k.form.(radial)
-		all = all.withPanels(distances)
+	if single && k.takesPanels(x) {
+		all = k.withPanels(all)
 	}
 	return func(out schemas.Matrix, row, col int) error {
 		if schemas.CheckMatrix(out) != nil || out.Empty() || min(row, col) < 0 || max(row+out.Rows, col+out.Cols) > x.Rows {
@@ -64,8 +91,14 @@ func (k Kernel) Tiles(x schemas.Matrix, single bool) (func(out schemas.Matrix, r
 	}, nil
 }
 
+// takesPanels reports whether single precision is quicker for the kernel on these rows.
+func (k Kernel) takesPanels(x dense.Matrix) bool {
+	return simd.HasPanels() && x.Rows > 0 && x.Cols > fewFeatures && k.Name() != "laplace-l1"
+}
+
 // withPanels returns the points ready for products in single precision, unless their range or their distances forbid that.
-func (p points) withPanels(forDistances bool) points {
+func (k Kernel) withPanels(p points) points {
+	_, forDistances := k.form.(radial)
 	origin := make([]float64, p.Cols)
 	for i := 0; forDistances && i < p.Rows; i++ { // distances lose fewest digits about the mean
 		simd.Axpy(1/float64(p.Rows), p.Row(i), origin)

@@ -98,3 +98,21 @@ func convertTo(out *Column, at int, c Column) {
 		}
 	}
 }
+
+// Joined returns the ids and the carried columns of some sets of points, end to end. All carry the same columns.
+func Joined(parts []Points) (all Points) {
+	var columns [][]Column
+	for _, part := range parts {
+		all.ID = append(all.ID, part.ID...)
+		for c, column := range part.Carried {
+			if c == len(columns) {
+				columns = append(columns, nil)
+			}
+			columns[c] = append(columns[c], column)
+		}
+	}
+	for _, column := range columns {
+		all.Carried = append(all.Carried, Concat(column))
+	}
+	return all
+}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/krr-toolkit/krr/internal/dense"
 )
 
 // Spectrum is a kernel's modes under the training measure, largest first, and
@@ -120,10 +122,7 @@ func SpectrumFrom(t Table) (Spectrum, error) {
 
 // sorted puts the largest eigenvalue first, and ties in the order of their mode numbers, if any.
 func (s Spectrum) sorted(mode []int64) Spectrum {
-	order := make([]int, s.Len())
-	for i := range order {
-		order[i] = i
-	}
+	order := dense.Sequence(s.Len())
 	if mode != nil {
 		slices.SortFunc(order, func(i, j int) int { return cmp.Compare(mode[i], mode[j]) })
 	}

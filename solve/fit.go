@@ -94,7 +94,7 @@ func Fit(ctx context.Context, data schemas.Dataset, kernel kernels.Options, opti
 	if step.Sayf("fitted to %s", phrase.Count(len(rows), "row")); fit.Steps > 0 {
 		step.Summary += fmt.Sprintf(" in %s of conjugate gradients", phrase.Count(fit.Steps, "step"))
 	}
-	model := schemas.Model{ID: training.ID, X: problem.X, DualCoef: transposed(fit.Alpha), Ridge: ridge, Preparation: data.Prepared()}
+	model := schemas.Model{ID: training.ID, X: problem.X, DualCoef: fit.Alpha.Transposed(), Ridge: ridge, Preparation: data.Prepared()}
 	if err := sayTestScore(ctx, &step, scored, data, problem, fit.Alpha); err != nil {
 		return schemas.Model{}, err
 	}
@@ -131,12 +131,6 @@ func rowsOf(m dense.Matrix, rows []int) dense.Matrix {
 		return m.View(0, 0, len(rows), m.Cols)
 	}
 	return m.Take(rows, nil)
-}
-
-func transposed(m dense.Matrix) dense.Matrix {
-	t := dense.New(m.Cols, m.Rows)
-	dense.Transpose(t, m)
-	return t
 }
 
 // sampleWeights returns the training weights as they were given. Those of a measure have no scale, and get the mean 1.

@@ -40,11 +40,11 @@ func Predict(ctx context.Context, model schemas.Model, rows schemas.Dataset) (sc
 	}); err != nil {
 		return schemas.Table{}, err
 	}
-	outputs, err := kernel.Product(ctx, transposed(model.DualCoef), model.X, rows.X)
+	outputs, err := kernel.Product(ctx, model.DualCoef.Transposed(), model.X, rows.X)
 	if err != nil {
 		return schemas.Table{}, err
 	}
-	table, err := predictionTable(model.Preparation, rows.Points, transposed(outputs))
+	table, err := predictionTable(model.Preparation, rows.Points, outputs.Transposed())
 	table.History = model.History.Then(schemas.Step{Command: "predict", Summary: "a model of " + trained})
 	return table, cmp.Or(err, table.Validate())
 }

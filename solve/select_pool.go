@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/phrase"
 	"github.com/krr-toolkit/krr/kernels"
@@ -56,7 +57,7 @@ func (p Problem) selectFromPool(ctx context.Context, pool Pool, o SelectOptions)
 	need := active.Need(len(labelled), p.data.X.Cols, p.data.Y.Cols, o.Samples, byMargin)
 	need.Task = fmt.Sprintf("choosing %s beside %s labelled", phrase.Count(o.Samples, "row"), whole(len(labelled)))
 	need.Bytes += job.Doubles(p.data.Len()+2*p.data.Unlabelled.Rows, p.data.X.Cols+p.data.Y.Cols+8)
-	need.Bytes += 2 * min(job.Doubles(1<<22, 1), job.Doubles(1<<16, p.data.X.Cols)) // a batch, as read and as prepared
+	need.Bytes += 3 * min(job.Doubles(1<<22, 1), job.Doubles(1<<14, p.data.X.Cols)) // a batch, and the next as read and as prepared
 	need.Remedy = "ask for fewer `Samples` at a time, or take fewer labelled rows with `Subsample`"
 	choice, err := p.settleSelection(ctx, o, need)
 	if err != nil {
@@ -72,7 +73,7 @@ func (p Problem) selectFromPool(ctx context.Context, pool Pool, o SelectOptions)
 	}
 	// A few labelled rows do not show the distances in the data, and a sample of the pool then does.
 	if problem.Typical = problem.X; !p.data.Unlabelled.Empty() {
-		problem.Typical = active.Stacked(problem.X, choice.Kernel.Input(p.data).Unlabelled)
+		problem.Typical = dense.Stack(problem.X, choice.Kernel.Input(p.data).Unlabelled)
 	}
 	typical := schemas.NewDataset(problem.Typical, schemas.Matrix{})
 	if problem.Kernel, err = kernels.Resolve(ctx, typical, choice.Kernel); err != nil {
@@ -166,18 +167,12 @@ func sayMethod(step *schemas.Step, p active.Problem, c active.Choice) {
 	}
 }
 
-func pointsOf(rows []active.Row) (points schemas.Points) {
-	for _, row := range rows {
-		points.ID = append(points.ID, row.ID)
+func pointsOf(rows []active.Row) schemas.Points {
+	points := make([]schemas.Points, len(rows))
+	for i, row := range rows {
+		points[i] = schemas.Points{ID: []int64{row.ID}, Carried: row.Carried}
 	}
-	for c := range rows[0].Carried {
-		parts := make([]schemas.Column, len(rows))
-		for i, row := range rows {
-			parts[i] = row.Carried[c]
-		}
-		points.Carried = append(points.Carried, schemas.Concat(parts))
-	}
-	return points
+	return schemas.Joined(points)
 }
 
 func ranked(points schemas.Points, history schemas.History) schemas.Table {

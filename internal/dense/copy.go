@@ -47,3 +47,29 @@ func countOr(indices []int, all int) int {
 	}
 	return len(indices)
 }
+
+// Stack returns the rows of some matrices of one width, in turn. A single matrix is returned as it is.
+func Stack(parts ...Matrix) Matrix {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	rows, cols := 0, 0
+	for _, part := range parts {
+		rows, cols = rows+part.Rows, max(cols, part.Cols)
+	}
+	all, at := New(rows, cols), 0
+	for _, part := range parts {
+		Copy(all.View(at, 0, part.Rows, cols), part)
+		at += part.Rows
+	}
+	return all
+}
+
+// Sequence returns the numbers of n rows, from 0.
+func Sequence(n int) []int {
+	rows := make([]int, n)
+	for i := range rows {
+		rows[i] = i
+	}
+	return rows
+}

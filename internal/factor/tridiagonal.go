@@ -130,10 +130,7 @@ func (d *divider) sort() {
 
 // ascending returns the indices that sort values.
 func ascending(values []float64) []int {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
+	order := dense.Sequence(len(values))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(values[i], values[j]) })
 	return order
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/schemas"
 )
 
@@ -98,10 +99,7 @@ func (p part) sortedBy(name string) part { return p.ordered(p.numbers(name), 1) 
 func (p part) largestFirst(name string) part { return p.ordered(p.numbers(name), -1) }
 
 func (p part) ordered(values []float64, sign int) part {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
+	order := dense.Sequence(len(values))
 	slices.SortStableFunc(order, func(i, j int) int { return sign * cmp.Compare(values[i], values[j]) })
 	for i, from := range order {
 		order[i] = p.rows[from]

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/internal/job"
 	"github.com/krr-toolkit/krr/internal/parallel"
 	"github.com/krr-toolkit/krr/io/file"
@@ -40,10 +41,7 @@ func (s *Scanner) whole(ctx context.Context) (t schemas.Table, err error) {
 		task = fmt.Sprintf("reading a table of %s rows", humanize.Comma(s.Rows))
 	}
 	s.memory.begin(ctx, task, "make it from fewer rows, with \"krr ingest `Subsample`\"")
-	fields := make([]int, len(s.Fields))
-	for i := range fields {
-		fields[i] = i
-	}
+	fields := dense.Sequence(len(s.Fields))
 	p, err := s.newPass(fields)
 	if err != nil {
 		return t, err

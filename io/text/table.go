@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-runewidth"
 
+	"github.com/krr-toolkit/krr/internal/dense"
 	"github.com/krr-toolkit/krr/io/internal/batches"
 	"github.com/krr-toolkit/krr/io/internal/view"
 	"github.com/krr-toolkit/krr/schemas"
@@ -59,10 +60,7 @@ func StreamTable(w io.Writer, stream iter.Seq2[schemas.Table, error]) error {
 }
 
 func indices(t schemas.Table) []int {
-	rows := make([]int, t.Len())
-	for i := range rows {
-		rows[i] = i
-	}
+	rows := dense.Sequence(t.Len())
 	return rows
 }
 

@@ -102,17 +102,8 @@ func (p Problem) shortlist(ctx context.Context, samples int, seed uint64) (*shor
 	}
 	list.spare = samples
 	list.radius, err = copyRadius(ctx, p.Typical, p.X.Rows+samples)
-	return list, func(x dense.Matrix) ([]float64, error) {
-		outputs, err := p.Kernel.Product(job.Silent(ctx), fits[0].Alpha, p.X, x)
-		if err != nil {
-			return nil, err
-		}
-		outputs, margins := outputs.Transposed(), make([]float64, x.Rows)
-		for i := range margins {
-			margins[i] = p.Margin(outputs.Row(i))
-		}
-		return margins, nil
-	}, err
+	m := margins{Problem: p, alpha: fits[0].Alpha}
+	return list, func(x dense.Matrix) ([]float64, error) { return m.below(job.Silent(ctx), list.bar(), x) }, err
 }
 
 // listed returns the length of the shortlist. A random one also stands for the pool, so it is never short.
@@ -143,7 +134,7 @@ func (p Problem) inRounds(ctx context.Context, candidates []Row, samples int) ([
 			ranked[round+i*rounds], chosen = own[pick], append(chosen, own[pick])
 		}
 		if round+1 < rounds {
-			given.X = Stacked(given.X, features(chosen))
+			given.X = dense.Stack(given.X, features(chosen))
 			given.Weights = append(given.Weights, slices.Repeat([]float64{1}, len(chosen))...)
 		}
 	}
@@ -156,14 +147,6 @@ func features(rows []Row) dense.Matrix {
 		copy(x.Row(i), row.x)
 	}
 	return x
-}
-
-// Stacked returns the rows of a and then those of b.
-func Stacked(a, b dense.Matrix) dense.Matrix {
-	both := dense.New(a.Rows+b.Rows, a.Cols)
-	dense.Copy(both.View(0, 0, a.Rows, a.Cols), a)
-	dense.Copy(both.View(a.Rows, 0, b.Rows, a.Cols), b)
-	return both
 }
 
 // Need returns the cost of Choose, beside the labelled rows themselves, one batch of the pool and the arithmetic of its margins.

@@ -80,12 +80,12 @@ func TestTargetsFollowGreedyRefits(t *testing.T) {
 	p, pool := problem(t, normal(1, 14, 2), func(x []float64) float64 { return math.Sin(3 * x[0]) }, false), normal(2, 20, 2)
 	weights := make([]float64, pool.Rows)
 	for i := range weights {
-		order := sequence(p.X.Rows)
+		order := dense.Sequence(p.X.Rows)
 		slices.SortFunc(order, func(a, b int) int {
 			return int(math.Copysign(1, floats.Distance(p.X.Row(a), pool.Row(i), 2)-floats.Distance(p.X.Row(b), pool.Row(i), 2)))
 		})
 		for _, row := range order[:10] {
-			others := slices.Delete(sequence(p.X.Rows), row, row+1)
+			others := slices.Delete(dense.Sequence(p.X.Rows), row, row+1)
 			weights[i] += math.Pow(p.Y.At(row, 0)-solved(t, p.X.Take(others, nil), p.X.Row(row), p.Y.Take(others, nil).Clone().Data), 2)
 		}
 	}
@@ -94,7 +94,7 @@ func TestTargetsFollowGreedyRefits(t *testing.T) {
 		explained := make([]float64, pool.Rows)
 		for j := range explained {
 			for i, w := range weights {
-				explained[j] += w * solved(t, Stacked(p.X, pool.Take(append(ids[:step:step], j), nil)), pool.Row(i), nil)
+				explained[j] += w * solved(t, dense.Stack(p.X, pool.Take(append(ids[:step:step], j), nil)), pool.Row(i), nil)
 			}
 		}
 		if best := floats.MaxIdx(explained); best != id {
@@ -117,6 +117,22 @@ func TestClassesGoByMarginAndPassOverCopies(t *testing.T) {
 		// Random rows lie √(2/π) = 0.8 from the boundary.
 		if len(originals) != samples || away > 0.3 {
 			t.Errorf("jitter %g: %d distinct rows, %.2f from the boundary", jitter, len(originals), away)
+		}
+	}
+}
+
+// The features are enough for single precision, and the weights so large that its rounding shows.
+func TestMarginsUnderTheBarAreExact(t *testing.T) {
+	p, pool := problem(t, normal(1, 100, 20), side, true), normal(2, 960, 20)
+	m := margins{Problem: p, alpha: normal(3, 1, 100)}
+	floats.Scale(1e4, m.alpha.Data)
+	want, _ := m.by(t.Context(), p.Kernel.Product, pool)
+	for _, bar := range []float64{math.Inf(1), slices.Sorted(slices.Values(want))[100]} {
+		got, err := m.below(t.Context(), bar, pool)
+		for i := range want {
+			if err != nil || want[i] <= bar && math.Abs(got[i]-want[i]) > 1e-9 || want[i] > bar && got[i] <= bar {
+				t.Fatalf("row %d under a bar of %g: got %g, %v; want %g", i, bar, got[i], err, want[i])
+			}
 		}
 	}
 }

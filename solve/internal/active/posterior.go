@@ -1,6 +1,7 @@
 package active
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -55,9 +56,7 @@ func reduceVariance(ctx context.Context, c dense.Matrix, weights []float64, samp
 		simd.Multiply(roots[j]/largest, roots, c.Row(j))
 		variance[j], norms[j] = c.At(j, j), simd.Dot(c.Row(j), c.Row(j))
 	})
-	square := dense.New(n, n)
-	dense.MulLower(square, 1, c, c.T(), 0)
-	dense.MirrorLower(square)
+	square := squareRows{s: c, rows: make([][]float64, n)}
 	// Each row of images is the first S times that row of the factor.
 	lower, images, picks := dense.New(samples, n), dense.New(samples, n), make([]int, samples)
 	pivot := func(j int) float64 { return max(variance[j], 0) + ridge*roots[j]*roots[j] }
@@ -78,7 +77,7 @@ func reduceVariance(ctx context.Context, c dense.Matrix, weights []float64, samp
 			simd.Scale(1/math.Sqrt(pivot(j)), dst)
 		}
 		eliminate(l, c.Row(j), lower)
-		eliminate(image, square.Row(j), images)
+		eliminate(image, square.row(j, gains), images)
 		copy(sl, image)
 		for t := range step {
 			simd.Axpy(-simd.Dot(lower.Row(t), l), lower.Row(t), sl)
@@ -93,10 +92,32 @@ func reduceVariance(ctx context.Context, c dense.Matrix, weights []float64, samp
 	return picks, nil
 }
 
+// squareRows holds the rows of S² that were asked for, and those that soon may be. Few others ever are.
+type squareRows struct {
+	s    dense.Matrix
+	rows [][]float64
+}
+
+// row returns row j. If that is not yet known, it is found with the others of highest gain.
+func (q squareRows) row(j int, gains []float64) []float64 {
+	const atOnce = 96
+	if q.rows[j] == nil {
+		others := slices.DeleteFunc(dense.Sequence(len(gains)), func(i int) bool { return i == j || q.rows[i] != nil })
+		slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(gains[b], gains[a]) })
+		wanted := append(others[:min(len(others), atOnce-1)], j)
+		found := dense.New(len(wanted), q.s.Cols)
+		dense.Mul(found, 1, q.s.Take(wanted, nil), q.s, 0)
+		for k, i := range wanted {
+			q.rows[i] = found.Row(k)
+		}
+	}
+	return q.rows[j]
+}
+
 // covariance returns the posterior covariance of the rows of x: K(x, x) − K(x, A)(K_AA + λW⁻¹)⁻¹K(A, x).
 // Of very many given rows, A is those nearest to x.
 func covariance(ctx context.Context, given iterative.Problem, ridge float64, x dense.Matrix) (dense.Matrix, error) {
-	rows := sequence(given.X.Rows)
+	rows := dense.Sequence(given.X.Rows)
 	if len(rows) > mostCandidates {
 		nearest, err := neighbours(ctx, x, given.X)
 		if err != nil {
@@ -141,7 +162,7 @@ func (p Problem) errorsNear(ctx context.Context, errors []float64, x dense.Matri
 	if err != nil {
 		return err
 	}
-	rows := sequence(p.X.Rows)
+	rows := dense.Sequence(p.X.Rows)
 	if len(rows) > mostCandidates {
 		rows = nearestOfAll(nearest)
 	}
@@ -216,14 +237,6 @@ func nearestOfAll(nearest [][]int) (rows []int) {
 				taken[row], rows = true, append(rows, row)
 			}
 		}
-	}
-	return rows
-}
-
-func sequence(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
 	}
 	return rows
 }

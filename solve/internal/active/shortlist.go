@@ -3,6 +3,7 @@ package active
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -34,9 +35,17 @@ type shortlist struct {
 	distinct, offered int
 }
 
+// bar returns the key that a row must be under to be listed.
+func (s *shortlist) bar() float64 {
+	if s.distinct < s.size {
+		return math.Inf(1)
+	}
+	return s.rows[s.size-1].key
+}
+
 func (s *shortlist) offer(ctx context.Context, batch schemas.Dataset, keys []float64) error {
 	for i, key := range keys {
-		if s.offered++; s.distinct == s.size && key >= s.rows[s.size-1].key {
+		if s.offered++; key >= s.bar() {
 			continue
 		}
 		row := Row{ID: batch.ID[i], x: slices.Clone(batch.X.Row(i)), key: key, place: s.offered}

@@ -40,21 +40,13 @@ type Meter struct {
 // Scorers returns those of the squared error and of the metric, which ranks each part apart.
 func (m Meter) Scorers(parts ...[]int) []metric.Scorer {
 	if parts == nil {
-		parts = [][]int{sequence(m.Task.Y.Rows)}
+		parts = [][]int{dense.Sequence(m.Task.Y.Rows)}
 	}
 	scorers := []metric.Scorer{metric.Squared.Scorer(m.Task.Y, nil, nil), m.Metric.Scorer(m.Task.Y, m.Task.Test, parts)}
 	if m.Misclassified {
 		scorers = append(scorers, metric.Accuracy.Scorer(m.Task.Y, nil, nil))
 	}
 	return scorers
-}
-
-func sequence(n int) []int {
-	points := make([]int, n)
-	for i := range points {
-		points[i] = i
-	}
-	return points
 }
 
 // outcomeDoubles bounds the outcomes held at once.
@@ -151,7 +143,7 @@ func (m Meter) loss(scorers []metric.Scorer, o Outcome, k int) forecast.Loss {
 	if o.Errors == nil {
 		return forecast.Loss{Value: math.NaN()}
 	}
-	points := sequence(m.Task.Y.Rows)
+	points := dense.Sequence(m.Task.Y.Rows)
 	under := func(weights schemas.Weights) (value float64, influence []float64) {
 		influence = make([]float64, len(points))
 		if value = scorers[k].Loss(o.Terms[k], points, weights, influence); !(value > 1e-300) {
@@ -187,7 +179,7 @@ func (m Meter) Baseline(scorer metric.Scorer) dense.Matrix {
 // Mean returns a scorer's loss on some points under the test measure, or on one point whatever its weight. Nil stands for all.
 func (m Meter) Mean(scorer metric.Scorer, terms dense.Matrix, points []int) float64 {
 	if points == nil {
-		points = sequence(m.Task.Y.Rows)
+		points = dense.Sequence(m.Task.Y.Rows)
 	}
 	weights := []float64{1}
 	if len(points) > 1 {

@@ -46,10 +46,7 @@ const eigenCost = 12
 
 // fit takes a factor for each ridge, which serves every size, or eigenvectors for each size, which serve every ridge.
 func (s *shuffle) fit(ctx context.Context) error {
-	all := make([]int, len(s.settings))
-	for i := range all {
-		all[i] = i
-	}
+	all := dense.Sequence(len(s.settings))
 	slices.SortStableFunc(all, func(i, j int) int { return s.settings[i].Samples - s.settings[j].Samples })
 	ridgeOf, sizeOf := func(i int) float64 { return s.settings[i].Ridge }, func(i int) int { return s.settings[i].Samples }
 	cost := func(classes [][]int) (flops float64) {

@@ -53,7 +53,7 @@ func (s system) factorise(ctx context.Context) (dense.Matrix, error) {
 }
 
 func leastNorm(ctx context.Context, alpha, k, y dense.Matrix, ridge float64) error {
-	fitted, err := fits.Kernel{K: k}.Fit(ctx, fits.Sample{Rows: sequence(k.Rows), Y: y}, []int{k.Rows}, []float64{ridge})
+	fitted, err := fits.Kernel{K: k}.Fit(ctx, fits.Sample{Rows: dense.Sequence(k.Rows), Y: y}, []int{k.Rows}, []float64{ridge})
 	if err != nil {
 		return err
 	}
@@ -71,12 +71,4 @@ func singular(err error) error {
 		return &NotConvergedError{}
 	}
 	return err
-}
-
-func sequence(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
 }

@@ -80,7 +80,7 @@ func (g *gradients) tolerance(c int) float64 {
 // start sets the residual. It forgets coefficients that are worse than none.
 func (g *gradients) start(ctx context.Context) error {
 	if g.image.Clear(); norm(g.alpha.Data) != 0 {
-		if err := g.multiply(ctx, g.alpha, sequence(g.y.Rows)); err != nil {
+		if err := g.multiply(ctx, g.alpha, dense.Sequence(g.y.Rows)); err != nil {
 			return err
 		}
 	}
@@ -164,7 +164,7 @@ func (g *gradients) coarsest() precision {
 	if g.strictness < 1 || scale < 1e-20 || scale > 1e20 {
 		return double
 	}
-	p, outputs := fixed, sequence(g.y.Rows)
+	p, outputs := fixed, dense.Sequence(g.y.Rows)
 	g.p.apply(rowsOf(g.image, outputs), rowsOf(g.y, outputs))
 	for c := range outputs {
 		alpha := g.image.Row(c)[:g.x.Rows]

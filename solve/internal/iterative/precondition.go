@@ -40,7 +40,7 @@ type block struct {
 
 func newPreconditioner(ctx context.Context, s system, rank int, progress func(fraction float64) error) (*preconditioner, error) {
 	n := s.x.Rows
-	parts, landmarks := clusters(s.x, sequence(n), clusterSize), dense.New(rank, s.x.Cols)
+	parts, landmarks := clusters(s.x, dense.Sequence(n), clusterSize), dense.New(rank, s.x.Cols)
 	before := make([]int, len(parts)+1)
 	for i, rows := range parts {
 		before[i+1] = before[i] + len(rows)

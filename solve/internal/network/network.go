@@ -63,10 +63,7 @@ func New(ctx context.Context, shape Shape, pool dense.Matrix, outputs int, rng *
 		}
 		n.start = append(n.start, normal(rng.Uint64(), in+1, out))
 	}
-	rows := make([]int, pool.Rows)
-	for i := range rows {
-		rows[i] = i
-	}
+	rows := dense.Sequence(pool.Rows)
 	var err error
 	n.untrained, err = n.evaluate(ctx, n.start, rows)
 	return n, err

@@ -25,10 +25,7 @@ type scorer struct {
 }
 
 func newScorer(task fits.Task, m metric.Metric, seed uint64) scorer {
-	s := scorer{task: task, seed: seed, trained: len(task.Train.Support()), points: make([]int, task.Y.Rows)}
-	for i := range s.points {
-		s.points[i] = i
-	}
+	s := scorer{task: task, seed: seed, trained: len(task.Train.Support()), points: dense.Sequence(task.Y.Rows)}
 	s.squared, s.metric = metric.Squared.Scorer(task.Y, nil, nil), m.Scorer(task.Y, task.Test, [][]int{s.points})
 	return s
 }
