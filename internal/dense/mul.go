@@ -87,6 +87,7 @@ type product struct {
 	lower       bool
 	squares     *product // with b's entries squared, unless nil
 	taken       []int    // b's rows, unless nil
+	packed      panels   // all of b, unless empty
 	then        BlockFunc
 	tile        func(cols int) simd.TileFunc
 }

@@ -10,15 +10,18 @@ import (
 // cache while blockRows rows of a pass over it, stripRows at a time.
 const (
 	blockDepth = 256
-	blockCols  = 240
+	mostCols   = 240
 	blockRows  = 2048
 	stripRows  = 32
 	thinCols   = 48 // a product this narrow does not repay packing
 )
 
+// Processors with narrower vectors have smaller caches.
+var blockCols = max(mostCols/2, 10*simd.TileCols)
+
 // workspace is a thread's scratch. It is large enough to be aligned to a page.
 type workspace struct {
-	b    [blockDepth * blockCols]float64
+	b    [blockDepth * mostCols]float64
 	a    [blockDepth * stripRows]float64
 	tile [8 * 24]float64
 }
@@ -42,15 +45,22 @@ func (p *product) block(w *workspace, r region) {
 		q.block(w, r)
 		return
 	}
-	step := ceilDiv(p.a.cols, ceilDiv(p.a.cols, blockDepth))
+	deepest := blockDepth
+	if p.packed.data != nil && simd.TileRows < 8 { // two tiles share each cache line of a transposed a, so it must stay
+		deepest /= 2
+	}
+	step := ceilDiv(p.a.cols, ceilDiv(p.a.cols, deepest))
 	squaring := p.squares != nil && r.row == 0
 	for from := 0; from < p.a.cols; from += step {
 		depth := min(step, p.a.cols-from)
 		var b panels
-		if p.taken == nil {
-			b = w.panels(p.b.view(from, r.col, depth, r.cols), squaring)
-		} else {
+		switch {
+		case p.packed.data != nil:
+			b = p.packed.from(from, r.col)
+		case p.taken != nil:
 			b = w.take(p.b.view(0, r.col, depth, r.cols), p.taken[from:][:depth])
+		default:
+			b = w.panels(p.b.view(from, r.col, depth, r.cols), squaring)
 		}
 		p.strips(w, r, from, depth, b)
 		if squaring {
@@ -94,9 +104,13 @@ type panels struct {
 	down, across int
 }
 
-// panels packs b, unless it need not be copied and is narrow and compact enough to be read where it lies.
+func (b panels) from(row, col int) panels {
+	return panels{b.data[row*b.down+col*b.across:], b.down, b.across}
+}
+
+// panels packs b, unless it need not be copied and can be read where it lies: it is narrow, and no two tiles share a cache line.
 func (w *workspace) panels(b factor, copied bool) panels {
-	if !copied && b.across == 1 && b.down <= thinCols && b.cols%simd.Lanes == 0 {
+	if !copied && b.across == 1 && b.down <= thinCols && b.cols%simd.Lanes == 0 && (b.cols <= simd.TileCols || simd.TileCols%8 == 0) {
 		return panels{b.data, b.down, 1}
 	}
 	pack(w.b[:], b, simd.TileCols)
@@ -160,7 +174,7 @@ func (p *product) strip(w *workspace, s region, a factor, b panels, beta float64
 			simd.CopyBlock(w.a[:], depth, a.data[i*a.down:], a.down, rows, depth)
 			clear(w.a[rows*depth : height*depth])
 		default:
-			panel, next = a.view(i, 0, height, depth), 8*a.down
+			panel, next = a.view(i, 0, height, depth), height*a.down
 		}
 		p.tiles(w, region{s.row + i, s.col, rows, s.cols}, &panel, next, b, beta)
 	}
