@@ -60,7 +60,7 @@ func reduceVariance(ctx context.Context, c dense.Matrix, weights []float64, samp
 	// Each row of images is the first S times that row of the factor.
 	lower, images, picks := dense.New(samples, n), dense.New(samples, n), make([]int, samples)
 	pivot := func(j int) float64 { return max(variance[j], 0) + ridge*roots[j]*roots[j] }
-	gains, sl := make([]float64, n), make([]float64, n)
+	gains, sl, multiples := make([]float64, n), make([]float64, n), make([]float64, samples)
 	for step := range picks {
 		if err := job.Progress(ctx, "choosing rows", float64(step)/float64(samples)); err != nil {
 			return nil, err
@@ -69,19 +69,26 @@ func reduceVariance(ctx context.Context, c dense.Matrix, weights []float64, samp
 			gains[j] = norms[j] / pivot(j)
 		}
 		j, l, image := floats.MaxIdx(gains), lower.Row(step), images.Row(step)
-		eliminate := func(dst, src []float64, earlier dense.Matrix) {
-			copy(dst, src)
-			for t := range step {
-				simd.Axpy(-lower.At(t, j), earlier.Row(t), dst)
-			}
-			simd.Scale(1/math.Sqrt(pivot(j)), dst)
+		// less sets dst to src less a combination of the rows that the earlier steps left.
+		less := func(dst, src []float64, earlier dense.Matrix) {
+			const width = 512
+			parallel.For((n+width-1)/width, func(part int) {
+				from, to := part*width, min(n, (part+1)*width)
+				copy(dst[from:to], src[from:])
+				for t, multiple := range multiples[:step] {
+					simd.Axpy(-multiple, earlier.Row(t)[from:to], dst[from:])
+				}
+			})
 		}
-		eliminate(l, c.Row(j), lower)
-		eliminate(image, square.row(j, gains), images)
-		copy(sl, image)
 		for t := range step {
-			simd.Axpy(-simd.Dot(lower.Row(t), l), lower.Row(t), sl)
+			multiples[t] = lower.At(t, j)
 		}
+		less(l, c.Row(j), lower)
+		less(image, square.row(j, gains), images)
+		simd.Scale(1/math.Sqrt(pivot(j)), l)
+		simd.Scale(1/math.Sqrt(pivot(j)), image)
+		parallel.Rows(step, n, func(t int) { multiples[t] = simd.Dot(lower.Row(t), l) })
+		less(sl, image, lower)
 		length := simd.Dot(l, l)
 		for k, v := range l {
 			norms[k] -= v * (2*sl[k] - v*length)
