@@ -75,7 +75,11 @@ func (p Panels) From(row int) Panels {
 // MulPanels sets entry (i, j) of c to the product of row i of a and row j of b, on this thread.
 // Both sides of c are multiples of simd.PanelWidth. It hands each entry to then, once, as MulThen does.
 func MulPanels(c Matrix, a, b Panels, then BlockFunc) {
-	const width, deepest = simd.PanelWidth, 384 // longer sums go on in double precision
+	const width = simd.PanelWidth
+	deepest := 384 // longer sums go on in double precision
+	if simd.Lanes < 8 {
+		deepest = 128 // narrower tiles read each panel again, from the first-level cache
+	}
 	features := len(a.columns)
 	step := ceilDiv(features, ceilDiv(features, deepest))
 	for i := 0; i < c.Rows; i += width {

@@ -55,7 +55,7 @@ func (s shape) patience(rank int, p precision) int {
 func (s shape) iterativeBytes(rank int) float64 {
 	n, cluster, width := s.points+side, min(s.points, clusterSize), s.outputs+simd.Lanes
 	preconditioner := job.Doubles(n, rank/2+cluster) + job.Doubles(rank, rank+s.features)
-	vectors := job.Doubles(n, 6*s.outputs+16) + job.Doubles(n, width)*(2+2*float64(rank)/float64(clusterSize))
+	vectors := job.Doubles(n, 8*s.outputs+16) + job.Doubles(n, width)*(2+2*float64(rank)/float64(clusterSize))
 	singleFeatures := job.Doubles(n, s.features) / 2
 	scratch := job.Doubles(cluster, s.features+2*rank) + job.Doubles(side, 3*side+5*s.outputs)
 	return preconditioner + vectors + singleFeatures + float64(runtime.GOMAXPROCS(0))*scratch

@@ -118,10 +118,26 @@ func (t *triangle) evaluate(memory []float64, i, j int) error {
 // Tile (i, j) adds to parts i and j of a product. The tiles with one value of i + j, modulo the number
 // of bands, share no part, so they are taken side by side, and every sum has one order on any number of threads.
 func (t *triangle) multiply(ctx context.Context, products, vectors [][]float64) error {
-	n := len(vectors[0]) / side
-	for _, p := range products {
-		clear(p)
+	if t.precision == double {
+		return multiply[float64](ctx, t, products, vectors)
 	}
+	return multiply[float32](ctx, t, products, vectors)
+}
+
+var spareBands dense.Spare
+
+// multiply takes the sums within a tile in the type T.
+func multiply[T simd.Float](ctx context.Context, t *triangle, products, vectors [][]float64) error {
+	// A row of these holds one band's part of every vector, so that a tile reads and writes whole runs.
+	n, size := len(vectors[0])/side, len(vectors)*side
+	both, release := spareBands.Zeros(2*n, size)
+	defer release()
+	in, sums := func(band int) []T { return dense.As[T](both.Row(n + band))[:size] }, both.Row
+	parallel.Rows(n, size, func(band int) {
+		for c, vector := range vectors {
+			simd.Convert(in(band)[c*side:], vector[band*side:][:side])
+		}
+	})
 	round := make([]int, 0, n)
 	for sum := range n {
 		round = round[:0]
@@ -131,45 +147,40 @@ func (t *triangle) multiply(ctx context.Context, products, vectors [][]float64) 
 			}
 		}
 		if err := parallel.Try(ctx, len(round), func(k int) error {
-			return t.multiplyTile(products, vectors, round[k], (sum-round[k]+n)%n)
+			i, j := round[k], (sum-round[k]+n)%n
+			return t.withTile(i, j, func(memory []float64) { addBothWays(memory, t.precision, in(j), in(i), sums(i), sums(j)) })
 		}); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (t *triangle) multiplyTile(products, vectors [][]float64, i, j int) error {
-	var memory []float64
-	if i < len(t.kept) {
-		memory = t.kept[i].Row(j)
-	} else {
-		space, release := spareEntries.Borrow(1, t.words())
-		defer release()
-		memory = space.Data
-		if err := t.evaluate(memory, i, j); err != nil {
-			return err
+	parallel.Rows(n, size, func(band int) {
+		for c, product := range products {
+			copy(product[band*side:][:side], sums(band)[c*side:])
 		}
-	}
-	if t.precision == double {
-		addBothWays[float64](products, vectors, memory, t.precision, i*side, j*side)
-	} else {
-		addBothWays[float32](products, vectors, memory, t.precision, i*side, j*side)
-	}
+	})
 	return nil
 }
 
-// addBothWays adds to the products the terms of a tile and of its transpose. Only the sums within the tile are of type T.
-func addBothWays[T simd.Float](products, vectors [][]float64, memory []float64, p precision, row, col int) {
-	size := len(vectors) * side
-	space, release := spareParts.Borrow(5, max(size, simd.Lanes*side))
-	defer release()
-	part := func(k int) []T { return dense.As[T](space.Row(k))[:size] }
-	u, tu, v, tv, sums := part(0), part(1), part(2), part(3), space.Row(4)[:side]
-	for c, vector := range vectors {
-		simd.Convert(u[c*side:], vector[col:][:side])
-		simd.Convert(v[c*side:], vector[row:][:side])
+// withTile hands over the memory of tile (i, j), kept or evaluated.
+func (t *triangle) withTile(i, j int, use func(memory []float64)) error {
+	if i < len(t.kept) {
+		use(t.kept[i].Row(j))
+		return nil
 	}
+	space, release := spareEntries.Borrow(1, t.words())
+	defer release()
+	err := t.evaluate(space.Data, i, j)
+	if err == nil {
+		use(space.Data)
+	}
+	return err
+}
+
+// addBothWays adds Tu and Tᵀv, for a tile T, to their sums.
+func addBothWays[T simd.Float](memory []float64, p precision, u, v []T, sumsOfU, sumsOfV []float64) {
+	space, release := spareParts.Borrow(3, max(len(u), simd.Lanes*side))
+	defer release()
+	tu, tv, scratch := dense.As[T](space.Row(0))[:len(u)], dense.As[T](space.Row(1))[:len(u)], space.Row(2)
 	clear(tu)
 	clear(tv)
 	least, step := memory[rangeAt], memory[rangeAt+1]
@@ -177,15 +188,13 @@ func addBothWays[T simd.Float](products, vectors [][]float64, memory []float64, 
 	for i := 0; i < side; i, memory = i+simd.Lanes, memory[words:] {
 		strip := memory
 		if p == fixed {
-			strip = space.Row(4)
+			strip = scratch
 			simd.Restore(dense.As[float32](strip), dense.As[uint16](memory[:words]), least, step)
 		}
 		simd.BothWays(side, dense.As[T](strip), u, tu[i:], v[i:], tv, dense.As[T](memory[words:]))
 	}
-	for c, product := range products {
-		simd.Convert(sums, tu[c*side:][:side])
-		simd.Axpy(1, sums, product[row:])
-		simd.Convert(sums, tv[c*side:][:side])
-		simd.Axpy(1, sums, product[col:])
-	}
+	simd.Convert(scratch, tu)
+	simd.Axpy(1, scratch[:len(u)], sumsOfU)
+	simd.Convert(scratch, tv)
+	simd.Axpy(1, scratch[:len(u)], sumsOfV)
 }
