@@ -15,7 +15,6 @@ func extrapolate(anchors func(int) []int, law func(multiple float64) float64, mu
 	return s.trend(losses).at(multiple)[0].interval(1.645)
 }
 
-// A posterior mean is drawn a little towards its prior, so no law is followed exactly.
 func TestTrendFollowsKnownLaws(t *testing.T) {
 	for name, law := range map[string]func(float64) float64{
 		"power law":    func(p float64) float64 { return math.Pow(p, -0.4) },
@@ -25,7 +24,7 @@ func TestTrendFollowsKnownLaws(t *testing.T) {
 	} {
 		for _, anchors := range []func(int) []int{Anchors, FewAnchors} {
 			got, want := extrapolate(anchors, law, Reach), law(Reach)
-			if !(math.Abs(got.Value-want) <= 0.03*want && got.Low <= want && want <= got.High && got.High <= 1.3*want) {
+			if !(math.Abs(got.Value-want) <= 0.01*want && got.Low <= want && want <= got.High && got.High <= 1.3*want) {
 				t.Errorf("%s from %v: got %+v, want %g", name, anchors(1000), got, want)
 			}
 		}
