@@ -37,9 +37,24 @@ func NewLarge(kernel kernels.Kernel, data schemas.Dataset, subset Subset, like F
 	// The first rows have been drawn by their weights, so among them the draws are even.
 	points.TrainWeight = append(slices.Repeat([]float64{1}, len(first)), make([]float64, len(tested))...)
 	x := l.x.Take(rows, nil)
-	l.Small.Task, l.Small.K, l.tests = fits.NewTask(points), kernel.On(x), x.View(len(first), 0, len(tested), x.Cols)
+	l.tests = x.View(len(first), 0, len(tested), x.Cols)
+	l.Small.Task, l.Small.K = fits.NewTask(points), onTests{kernel.On(x), kernel, x, l.tests}
 	l.Small.Noise = like.Noise
 	return l
+}
+
+// onTests is an operator whose products are 0 except at the test rows, which come last and alone are scored.
+type onTests struct {
+	kernels.Operator
+	kernel   kernels.Kernel
+	x, tests dense.Matrix
+}
+
+func (o onTests) Product(ctx context.Context, weights dense.Matrix, rows []int) (dense.Matrix, error) {
+	tested, err := o.kernel.Product(ctx, weights, o.x.Take(rows, nil), o.tests)
+	all := dense.New(weights.Rows, o.x.Rows)
+	dense.Copy(all.View(0, o.x.Rows-o.tests.Rows, tested.Rows, tested.Cols), tested)
+	return all, err
 }
 
 // Rows returns the number of points that can be trained on.

@@ -35,6 +35,8 @@ type Fit struct {
 	Predictions dense.Matrix
 	// Steps counts the products with K. It is 0 for a factorisation.
 	Steps int
+	// rounded says that K was kept in less than double precision, which proved enough.
+	rounded bool
 	// Err is nil, or a *NotConvergedError. The matrices are then empty.
 	Err error
 }
@@ -78,7 +80,7 @@ func Solve(ctx context.Context, p Problem, settings []Setting) ([]Fit, error) {
 	for i, at := range settings {
 		sys := points.system(at, diagonal)
 		alpha, err := s.solve(ctx, sys)
-		fits[i].Steps = s.steps
+		fits[i].Steps, fits[i].rounded = s.steps, s.rounded
 		if failure, ok := errors.AsType[*NotConvergedError](err); ok {
 			failure.Setting, failure.Steps, fits[i].Err = at, s.steps, failure
 			continue
@@ -92,20 +94,23 @@ func Solve(ctx context.Context, p Problem, settings []Setting) ([]Fit, error) {
 }
 
 // Predict is Solve, and then each fit's predictions at the rows of test, from one pass over the kernel's values there.
+// Those are in single precision if the fits' were.
 func Predict(ctx context.Context, p Problem, settings []Setting, test dense.Matrix) ([]Fit, error) {
 	fits, err := Solve(ctx, p, settings)
 	if err != nil {
 		return nil, err
 	}
-	outputs, largest := p.Y.Cols, 0
+	outputs, largest, product := p.Y.Cols, 0, p.Kernel.RoughProduct
 	for _, fit := range fits {
-		largest = max(largest, fit.Alpha.Cols)
+		if largest = max(largest, fit.Alpha.Cols); !fit.rounded {
+			product = p.Kernel.Product
+		}
 	}
 	weights := dense.New(len(fits)*outputs, largest)
 	for i, fit := range fits {
 		dense.Copy(weights.View(i*outputs, 0, fit.Alpha.Rows, fit.Alpha.Cols), fit.Alpha)
 	}
-	all, err := p.Kernel.Product(ctx, weights, p.X.View(0, 0, largest, p.X.Cols), test)
+	all, err := product(ctx, weights, p.X.View(0, 0, largest, p.X.Cols), test)
 	if err != nil {
 		return nil, err
 	}

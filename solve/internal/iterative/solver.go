@@ -22,14 +22,16 @@ const alwaysDirect = 1024
 
 // solver chooses the method for each of a problem's systems.
 type solver struct {
-	k     *triangle
-	last  dense.Matrix // the coefficients of the system before
-	steps int          // of the system in hand
+	k    *triangle
+	last dense.Matrix // the coefficients of the system before
+	// These tell of the system in hand.
+	steps   int
+	rounded bool
 }
 
 // solve tries preconditioners of rising rank, and a factorisation once that costs no more than the next of them.
 func (v *solver) solve(ctx context.Context, s system) (dense.Matrix, error) {
-	v.steps = 0
+	v.steps, v.rounded = 0, false
 	shape := shape{s.x.Rows, s.x.Cols, s.y.Rows}
 	n, direct := shape.points, shape.directBytes(s.clearOfRounding())
 	if device.For(ctx, n) != nil {
@@ -51,6 +53,7 @@ func (v *solver) solve(ctx context.Context, s system) (dense.Matrix, error) {
 		}
 		done, err := v.attempt(ctx, g, rank, room)
 		if v.steps = g.steps; done {
+			v.rounded = v.k.precision != double
 			return g.alpha.View(0, 0, shape.outputs, n), nil
 		}
 		if _, failed := errors.AsType[*NotConvergedError](err); err != nil && !failed {
