@@ -53,9 +53,9 @@ var candidates = sync.OnceValues(func() (laws []law, prior []float64) {
 
 // A real curve strays from any law. Over each doubling, the gap between their slopes moves by a random step of about these sizes.
 const (
-	leastStep = 0.003
+	leastStep = 0.004
 	slopeStep = 0.03  // as a share of the curve's mean slope
-	jitter    = 0.003 // at each size by itself
+	jitter    = 0.004 // at each size by itself
 )
 
 // powerLaw returns the posterior mean of the power laws with a floor, given rises = log(error/error at M) at some multiples of M,

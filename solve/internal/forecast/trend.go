@@ -28,7 +28,7 @@ func anchorsAt(rows int, multiples ...float64) []int {
 const (
 	leastDrift  = 0.01 // for each doubling
 	slopeChange = 0.15 // the share of the forecast fall that may not come
-	steepening  = 0.43 // for each doubling, the share of what the slope has gained since M/8
+	steepening  = 0.5  // for each doubling, the share of what the slope has gained since M/8
 	worstMisfit = 0.35 // the most that a law's failure to fit adds for each doubling
 	slopeNoise  = 0.66 // for the first doubling, in sampling errors at M; it grows as their root
 	powerChange = 0.25 // the share by which the metric's power may yet change
