@@ -19,10 +19,10 @@ in_python = Wording(COMMANDS).in_python
 
 INSTALLED = next(iter(importlib.metadata.distributions(name="krr", path=[str(PACKAGE.parent)])), None)
 VERSION = INSTALLED.version if INSTALLED else "0"
-# The wheel's program is where the installer recorded it, or after "pip install --target" beside the package.
+# After "pip install --target" the program is beside the package, and the installer's record points outside the folder.
 PLACES = [
-    *(Path(str(file.locate())) for file in INSTALLED and INSTALLED.files or [] if file.name in ("krr", "krr.exe")),
     *PACKAGE.parent.glob("bin/krr*"),
+    *(Path(str(file.locate())) for file in INSTALLED and INSTALLED.files or [] if file.name in ("krr", "krr.exe")),
 ]
 
 
