@@ -23,7 +23,6 @@ import (
 // Compare returns the curve of [Run] under each of some kernels, which [kernels.Options.Each] can list. All are fitted to the same
 // training sets. The answer ranks them at the largest size that real fits reached, and says which cannot be told apart.
 func Compare(ctx context.Context, data schemas.Dataset, each []kernels.Options, o RunOptions) (all schemas.CheckedCurve, err error) {
-	ctx = job.OrBackground(ctx)
 	if ctx, each = job.OrBackground(ctx), distinct(each); len(each) == 0 {
 		return all, errors.New("there is no kernel to compare")
 	}
@@ -38,7 +37,7 @@ func Compare(ctx context.Context, data schemas.Dataset, each []kernels.Options, 
 			return all, err
 		}
 		studies[i], data, o = s, s.data, s.withSizes(o) // its test measure and its sizes serve the rest
-		own := s.search.add(s.withOwn(s.runNeed(o)), data, kernel)
+		own := s.search.add(s.withOwn(s.runNeed(ctx, o)), data, kernel)
 		if own.Flops += need.Flops; own.Bytes > need.Bytes {
 			need = own
 		}

@@ -113,7 +113,7 @@ func (p Problem) Plan(ctx context.Context, o PlanOptions) (plan schemas.Plan, er
 	if err := o.check(s.data.Points); err != nil {
 		return plan, err
 	}
-	if err := s.admit(ctx, s.runNeed(run)); err != nil {
+	if err := s.admit(ctx, s.runNeed(ctx, run)); err != nil {
 		return plan, err
 	}
 	f, err := s.forecaster(ctx, run, allFits)

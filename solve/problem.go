@@ -181,10 +181,10 @@ func (s *study) realFits(ctx context.Context, o holdoutOptions, noise float64, o
 }
 
 // fitsNeed returns the cost of realFits at so many settings, whose sizes ascend.
-func (s *study) fitsNeed(o holdoutOptions, sizes []int, curves int) Need {
+func (s *study) fitsNeed(ctx context.Context, o holdoutOptions, sizes []int, curves int) Need {
 	largest := min(sizes[len(sizes)-1], len(s.split.Fits.Train))
 	if s.split.Large {
-		need := holdout.LargeNeed(s.split.Fits, largest, s.data.X.Cols, s.data.Y.Cols)
+		need := holdout.LargeNeed(ctx, s.split.Fits, largest, s.data.X.Cols, s.data.Y.Cols)
 		need.Flops *= float64(curves)
 		return need
 	}

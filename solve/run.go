@@ -82,7 +82,7 @@ func (s *study) withSizes(o RunOptions) RunOptions {
 
 // run returns the curve, and enters its real fits in a comparison, unless the entry is nil.
 func (s *study) run(ctx context.Context, o RunOptions, e *entry) (curve schemas.CheckedCurve, err error) {
-	if err := s.admit(ctx, s.runNeed(o)); err != nil {
+	if err := s.admit(ctx, s.runNeed(ctx, o)); err != nil {
 		return curve, err
 	}
 	if !o.fits() {
@@ -147,7 +147,7 @@ func (s *study) defaultSizes() []int {
 }
 
 // runNeed returns the peak of the theory and of the real fits.
-func (s *study) runNeed(o RunOptions) Need {
+func (s *study) runNeed(ctx context.Context, o RunOptions) Need {
 	n, trained, outputs := s.pilot.Len(), len(s.split.Pilot.Train), s.pilot.Y.Cols
 	need, curve := reduceNeed(s.pilot), curveNeed(trained, n, outputs, o.CurveOptions)
 	if o.ValuesOnly {
@@ -159,7 +159,7 @@ func (s *study) runNeed(o RunOptions) Need {
 	}
 	need.Bytes, need.Flops = max(need.Bytes, curve.Bytes), need.Flops+curve.Flops
 	if o.fits() {
-		fitting := s.fitsNeed(o.holdout(), ascending(o.Samples), max(1, len(o.Ridges)))
+		fitting := s.fitsNeed(ctx, o.holdout(), ascending(o.Samples), max(1, len(o.Ridges)))
 		if s.pilot.Shifted() { // the eigenvectors are still held
 			fitting.Bytes += curve.Bytes
 		}
@@ -219,7 +219,7 @@ func (p Problem) bestRidge(ctx context.Context, seed uint64) (float64, error) {
 		return 0, err
 	}
 	o.Samples = []int{len(s.split.Pilot.Train)}
-	if err := s.admit(ctx, s.runNeed(o)); err != nil {
+	if err := s.admit(ctx, s.runNeed(ctx, o)); err != nil {
 		return 0, err
 	}
 	f, err := s.forecaster(ctx, o, pilotOnly)

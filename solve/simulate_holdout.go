@@ -41,7 +41,7 @@ func (p Problem) simulateHoldout(ctx context.Context, o SimulateOptions) (trials
 	if err := heldOut.check(s.data.Points); err != nil {
 		return trials, err
 	}
-	need := s.fitsNeed(heldOut, ascending(o.Samples), max(1, len(o.Ridges)))
+	need := s.fitsNeed(ctx, heldOut, ascending(o.Samples), max(1, len(o.Ridges)))
 	need.Task, need.Remedy = "real fits on "+phrase.Count(largest, "sample"), "try smaller `Samples`, or fewer ridges"
 	if err := s.admit(ctx, need); err != nil {
 		return trials, err

@@ -125,11 +125,11 @@ func (l *Large) iterate(ctx context.Context, settings []schemas.Setting, scorers
 }
 
 // LargeNeed returns the least memory, and roughly the work, of large fits up to a size, their features included.
-func LargeNeed(subset Subset, largest, features, outputs int) job.Need {
+func LargeNeed(ctx context.Context, subset Subset, largest, features, outputs int) job.Need {
 	tests, small := len(subset.Test), min(largest, factoredRows)
 	need := job.Need{Bytes: job.Doubles(small, small+features+2048) + job.Doubles(small+tests, 400), Flops: math.Pow(float64(small), 3)}
 	if largest > factoredRows {
-		solver := iterative.Need(min(largest, len(subset.Train)), features, outputs, tests)
+		solver := iterative.NeedOn(ctx, min(largest, len(subset.Train)), features, outputs, tests)
 		need.Bytes, need.Flops = max(need.Bytes, solver.Bytes), need.Flops+4.0/3*solver.Flops
 	}
 	need.Bytes += job.Doubles(len(subset.Train)+2*tests+small, features+outputs)

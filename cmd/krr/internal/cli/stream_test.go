@@ -11,7 +11,7 @@ import (
 
 func TestWriteStream(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
-	s, err := newShell("krr test", commonFlags{Output: path, Quiet: true, Tag: []tag{{"run", "a"}}}, nil)
+	s, err := newShell("krr test", commonFlags{Output: path, Quiet: true, Device: "cpu", Tag: []tag{{"run", "a"}}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
