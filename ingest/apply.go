@@ -93,7 +93,8 @@ func (s *stream) apply(ctx context.Context, p *plan, preparation schemas.Prepara
 		return schemas.Dataset{Points: schemas.Joined(parts), X: room.View(0, 0, n, room.Cols)}, nil
 	}
 	width := preparation.Width()
-	height := min(max(batchNumbers/width, 1), batchRows)
+	numbers := int(min(batchNumbers, job.Budget(ctx)/64)) // so that two batches take at most a quarter of the memory
+	height := min(max(numbers/width, 1), batchRows)
 	if err := job.Admit(ctx, job.Need{Task: "preparing the new rows", Bytes: 2 * job.Doubles(height, width), Remedy: "allow more memory"}); err != nil {
 		return nil, err
 	}

@@ -19,47 +19,37 @@ var spareTiles dense.Spare
 // Product returns weights · K(a, b), a tile of K at a time. With a row of weights
 // for each output and the training points in a, that is a fit's predictions at b.
 func (k Kernel) Product(ctx context.Context, weights, a, b schemas.Matrix) (schemas.Matrix, error) {
-	p, err := newPairs(a, b, false)
-	if err := cmp.Or(err, checkWeights(weights, a.Rows)); err != nil {
-		return dense.Matrix{}, err
-	}
-	return k.product(job.OrBackground(ctx), weights, p)
+	return k.product(job.OrBackground(ctx), weights, a, b, false)
 }
 
 // RoughProduct is [Kernel.Product] with the features multiplied in single precision, where that is quicker.
 // The kernel's values then have about six digits, and large weights that cancel leave fewer.
 func (k Kernel) RoughProduct(ctx context.Context, weights, a, b schemas.Matrix) (schemas.Matrix, error) {
-	if cmp.Or(checkFeatures(a), checkWeights(weights, a.Rows)) != nil || !k.takesPanels(a) {
-		return k.Product(ctx, weights, a, b)
-	}
-	// Copies of the first point, with no weight, fill the last panel.
-	a = dense.Stack(a, a.Take(make([]int, (simd.PanelWidth-a.Rows%simd.PanelWidth)%simd.PanelWidth), nil))
-	padded := dense.New(weights.Rows, a.Rows)
-	dense.Copy(padded.View(0, 0, weights.Rows, weights.Cols), weights)
-	p, err := newPairs(a, b, false)
-	if err != nil {
-		return dense.Matrix{}, err
-	}
-	if p.a = k.withPanels(p.a); !p.a.panels.Empty() {
-		p.b.panels, p.b.centred = p.a.panels.Like(b)
-	}
-	return k.product(job.OrBackground(ctx), padded, p)
+	return k.product(job.OrBackground(ctx), weights, a, b, true)
 }
 
-func (k Kernel) product(ctx context.Context, weights dense.Matrix, p pairs) (dense.Matrix, error) {
+func (k Kernel) product(ctx context.Context, weights, a, b dense.Matrix, single bool) (dense.Matrix, error) {
 	const height, width = 240, 240
-	a, b := p.a, p.b
+	p, err := newPairs(a, b, false)
+	if err := cmp.Or(err, checkWeights(weights, a.Rows)); err != nil {
+		return dense.Matrix{}, err
+	}
+	if single && k.takesPanels(a) {
+		if p.a = k.withPanels(p.a); !p.a.panels.Empty() {
+			p.b.panels, p.b.centred = p.a.panels.Like(b)
+		}
+	}
 	// With a row for each point of b, and outputs in whole vectors, a tile is multiplied where it lies.
 	outputs := (weights.Rows + simd.Lanes - 1) / simd.Lanes * simd.Lanes
 	alpha, sums := dense.New(a.Rows, outputs), dense.New(b.Rows, outputs)
 	dense.Transpose(alpha.View(0, 0, a.Rows, weights.Rows), weights)
 	var done atomic.Int64
-	err := parallel.Try(ctx, (b.Rows+height-1)/height, func(band int) error {
-		rows := b.part(band*height, min(height, b.Rows-band*height))
+	err = parallel.Try(ctx, (b.Rows+height-1)/height, func(band int) error {
+		rows := p.b.part(band*height, min(height, b.Rows-band*height))
 		space, release := spareTiles.Borrow(height, width)
 		defer release()
 		for from := 0; from < a.Rows; from += width {
-			cols := a.part(from, min(width, a.Rows-from))
+			cols := p.a.part(from, min(width, a.Rows-from))
 			tile := space.View(0, 0, rows.Rows, cols.Rows)
 			if err := cmp.Or(k.fill(ctx, pairs{a: rows, b: cols, out: tile, serial: true}), ctx.Err()); err != nil {
 				return err
