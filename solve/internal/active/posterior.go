@@ -111,7 +111,7 @@ func (q squareRows) row(j int, gains []float64) []float64 {
 	if q.rows[j] == nil {
 		others := slices.DeleteFunc(dense.Sequence(len(gains)), func(i int) bool { return i == j || q.rows[i] != nil })
 		slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(gains[b], gains[a]) })
-		wanted := append(others[:min(len(others), atOnce-1)], j)
+		wanted := append([]int{j}, others[:min(len(others), atOnce-1)]...)
 		found := dense.New(len(wanted), q.s.Cols)
 		dense.Mul(found, 1, q.s.Take(wanted, nil), q.s, 0)
 		for k, i := range wanted {
