@@ -59,10 +59,7 @@ func StreamTable(w io.Writer, stream iter.Seq2[schemas.Table, error]) error {
 	})
 }
 
-func indices(t schemas.Table) []int {
-	rows := dense.Sequence(t.Len())
-	return rows
-}
+func indices(t schemas.Table) []int { return dense.Sequence(t.Len()) }
 
 // writeAligned writes some rows in columns of at least the given widths, which it updates.
 func writeAligned(out *bufio.Writer, t schemas.Table, rows, widths []int, heading bool) error {

@@ -119,10 +119,7 @@ func nonNegative(ctx context.Context, a dense.Matrix, b []float64) ([]float64, e
 func Uncovered(ctx context.Context, kernel kernels.Kernel, labelled dense.Matrix, group []int64, q []float64, tests dense.Matrix, rng *rand.Rand) (float64, error) {
 	rows := rng.Perm(labelled.Rows)[:min(labelled.Rows, sideRows)]
 	tests = some(tests, sideRows, rng)
-	both := dense.New(len(rows)+tests.Rows, labelled.Cols)
-	dense.Copy(both.View(0, 0, len(rows), both.Cols), labelled.Take(rows, nil))
-	dense.Copy(both.View(len(rows), 0, tests.Rows, both.Cols), tests)
-	k, err := kernel.Matrix(ctx, both)
+	k, err := kernel.Matrix(ctx, dense.Stack(labelled.Take(rows, nil), tests))
 	if err != nil {
 		return 0, err
 	}
